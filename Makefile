@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint benchmark pins
+
+run: .venv/run-time .venv/kernels
+	$(BIN)/python -m recengine app $(ARGS)
+
+test: .venv/dev .venv/kernels
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/dev .venv/kernels .venv-peers/installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# After a change to the dependencies in pyproject.toml.
+pins: .venv/run-time
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make pins" --quiet -o requirements.txt
+
+.venv/run-time: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("recengine needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	touch $@
+
+.venv/dev: .venv/run-time
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e '.[dev]'
+	touch $@
+
+# numba recompiles a kernel when its own file changes, but not when a kernel that it calls does.
+.venv/kernels: $(shell grep -rlE '@kernel|intrinsic' recengine --include='*.py') | .venv/run-time
+	@find recengine -name '*.nb[ic]' -delete
+	@touch $@
+
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet -r benchmarks/peers.txt
+	touch $@
