@@ -1,0 +1,28 @@
+"""Names for the array types that the engine passes around."""
+
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Offsets = NDArray[np.int64]
+Codes = NDArray[np.int32]
+"""Positions in an `Ids`; `UNKNOWN` stands for an id that is not there."""
+
+UNKNOWN = -1
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def frozen(values: NDArray[np.generic], dtype: type[Scalar]) -> NDArray[Scalar]:
+    """A contiguous, read-only view: safe to share, and one type for the compiled kernels."""
+    view = np.ascontiguousarray(values, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def lookup(table: Floats, codes: Codes, unknown: float | Floats) -> Floats:
+    """`table[codes]`, with `unknown` for the unknown ids."""
+    return np.where(codes == UNKNOWN, unknown, table[codes])

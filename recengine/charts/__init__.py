@@ -1,0 +1,1 @@
+"""Results -> Plotly figures, for the dashboard, the report and notebooks."""

@@ -1,0 +1,67 @@
+"""What all charts share. Backgrounds and text colours are left to the page's theme."""
+
+import html
+from collections.abc import Iterable
+
+import plotly.graph_objects as go
+
+from recengine.methods.registry import METHODS
+
+ACCENT = "#6C63D9"
+UP, DOWN, NEUTRAL = "#2E9E83", "#E0654F", "#8C939D"
+FAINT = "rgba(140, 147, 157, 0.35)"
+SEQUENTIAL = [[0.0, "#F2D16B"], [0.5, "#45B0A0"], [1.0, "#4B4BB8"]]
+DIVERGING = [[0.0, DOWN], [0.5, "rgba(140, 147, 157, 0.15)"], [1.0, UP]]
+
+HEIGHT = 320
+_ROW_HEIGHT = 26
+_LONGEST_TICK = 24
+
+
+def method_colour(label: str) -> str:
+    """The colour of a method, from its name or from a label such as "item-knn:k=20"."""
+    return METHODS[label.partition(":")[0]].colour
+
+
+def literal(text: str) -> str:
+    """A user's text, kept from being read as Plotly's markup."""
+    return html.escape(text, quote=False)
+
+
+def shortened(text: str, longest: int = _LONGEST_TICK) -> str:
+    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+
+
+def named_axis(labels: Iterable[str], longest: int = _LONGEST_TICK) -> dict[str, object]:
+    """An axis whose positions 0, 1, ... carry these labels.
+
+    Plotly would merge equal labels, and take ids for numbers or dates, if they were the values.
+    """
+    ticks = [literal(shortened(label, longest)) for label in labels]
+    return {
+        "tickvals": list(range(len(ticks))),
+        "ticktext": ticks,
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def height_for(rows: int) -> int:
+    """The height of a chart with one horizontal bar a row."""
+    return 90 + _ROW_HEIGHT * max(rows, 3)
+
+
+def figure(*traces: object, x: str, y: str, height: int = HEIGHT) -> go.Figure:
+    """A figure with titled axes. Dragging is off, so that a finger scrolls the page."""
+    return go.Figure(
+        traces,
+        {
+            "height": height,
+            "margin": {"l": 8, "r": 8, "t": 24, "b": 8},
+            "showlegend": False,
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "dragmode": False,
+            "xaxis": {"title": {"text": x}, "automargin": True},
+            "yaxis": {"title": {"text": y}, "automargin": True},
+        },
+    )

@@ -1,0 +1,28 @@
+"""The command line."""
+
+import sys
+
+import typer
+
+from recengine.commands.app import app
+from recengine.commands.methods import methods
+from recengine.commands.predict import predict
+from recengine.commands.similar import similar
+from recengine.errors import InputError
+
+cli = typer.Typer(
+    help="Predict ratings, explain every number, and compare methods on held-out data.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (app, similar, predict, methods):
+    cli.command()(command)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="recengine")
+    except InputError as error:
+        sys.exit(f"Error: {error}")

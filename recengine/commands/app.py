@@ -1,0 +1,22 @@
+import runpy
+import sys
+from typing import Annotated
+
+import typer
+
+from recengine.locations import PROJECT
+
+
+def app(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open it in a browser.")] = True,
+) -> None:
+    """Start the dashboard, for this computer only (127.0.0.1)."""
+    options = ["--server.address=127.0.0.1"]
+    options += [f"--server.port={port}"] if port else []
+    options += [] if browser else ["--server.headless=true"]
+    # In this process, so that stopping the command stops the server, on every system.
+    sys.argv = ["streamlit", "run", str(PROJECT / "app.py"), *options]
+    runpy.run_module("streamlit", run_name="__main__")

@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+
+def methods(
+    name: Annotated[str | None, typer.Argument(help="Show this method's parameters.")] = None,
+) -> None:
+    """List the methods and similarity measures, or one method's parameters."""
+    from recengine.methods.registry import METHODS, method
+    from recengine.parameters import spelled
+    from recengine.similarity.measures import MEASURES
+
+    if name is None:
+        for heading, listed in (("Methods", METHODS), ("Similarity measures", MEASURES)):
+            print(heading)
+            for each, declared in listed.items():
+                print(f"  {each:<18}{declared.summary}")
+        return
+    model = method(name)
+    print(f"{model.name}: {model.summary}")
+    for parameter in model.Parameters.declared().values():
+        print(f"\n  {parameter.name}={spelled(parameter.default)} ({parameter.allowed})")
+        print(f"    {parameter.help}")

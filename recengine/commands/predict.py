@@ -1,0 +1,46 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recengine.commands.output import AsJson, print_json, print_table, progress_bar, records
+from recengine.commands.reading import takes_ratings
+
+if TYPE_CHECKING:
+    from recengine.ratings import Ratings
+
+
+@takes_ratings
+def predict(
+    ratings: "Ratings",
+    user: Annotated[str, typer.Argument(help="A user's id.")],
+    item: Annotated[str, typer.Argument(help="An item's id or title.")],
+    method: Annotated[
+        str | None, typer.Option(help="As in item-knn:k=20. `recengine methods` lists them.")
+    ] = None,
+    clip: Annotated[bool, typer.Option(help="Keep the prediction within the scale.")] = True,
+    hide: Annotated[
+        bool, typer.Option(help="If the user has rated the item, predict without that rating.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Predict one rating, and list the terms that add up to it."""
+    from recengine.methods import registry
+
+    model = registry.method(method or registry.DEFAULT_METHOD)
+    model.require_predictions()
+    with progress_bar():
+        why = model.fit(ratings).explain(user, item, hide_rating=hide)
+    prediction = why.prediction if clip else why.unclipped
+    if as_json:
+        facts = ("method", "user", "item", "unclipped", "actual", "fallback")
+        result = {"prediction": prediction} | {fact: getattr(why, fact) for fact in facts}
+        print_json(result | {"notes": why.notes(clip), "terms": records(why.terms)})
+        return
+    title = ratings.items.label(ratings.items.code(why.item))
+    print(f"{why.method} predicts {prediction:.6f} for user {why.user} and {title}.")
+    if why.actual is not None:
+        seen = why.hidden or "The method has seen that rating; --hide keeps it out."
+        print(f"The user's own rating is {why.actual:g}. {seen}")
+    print(*why.notes(clip), "", sep="\n")
+    terms = why.terms.drop(columns="neighbour").dropna(axis="columns", how="all")
+    print_table(terms.astype({"overlap": "Int64"}) if "overlap" in terms else terms, decimals=6)

@@ -1,0 +1,1 @@
+"""The methods, one file a family. `registry` lists them."""

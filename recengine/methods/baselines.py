@@ -1,0 +1,123 @@
+"""The means, and the bias model: what any cleverer method has to beat."""
+
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from recengine import latex
+from recengine.arrays import UNKNOWN, lookup
+from recengine.biases import BiasParameters, damped_means, fit_biases
+from recengine.ids import Side
+from recengine.latex import number
+from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
+from recengine.methods.explanation import Reasoning, list_terms
+from recengine.parameters import Parameters, usually
+from recengine.ratings import Ratings
+
+
+class MeanParameters(Parameters):
+    damping: float = Field(
+        0.0,
+        ge=0,
+        le=10_000,
+        description="Adds this many imaginary ratings, each at the global mean.",
+        json_schema_extra=usually(0, 50),
+    )
+
+
+class GlobalMeanParameters(Parameters):
+    damping: float = Field(
+        0.0, ge=0, le=10_000, description="Changes nothing: damping pulls toward this very mean."
+    )
+
+
+class GlobalMean(Method[GlobalMeanParameters]):
+    name = "global-mean"
+    summary = "The mean of all ratings, whoever asks about whatever."
+    formula = r"\mu"
+    colour = "#8C939D"
+    Parameters = GlobalMeanParameters
+
+    def _fit(self, ratings: Ratings) -> None:
+        self._mean = ratings.mean
+
+    def _score(self, pairs: Pairs) -> Scores:
+        return Scores(np.full(len(pairs.users), self._mean), np.zeros(len(pairs.users), bool))
+
+    def _reason(self, user: int, item: int) -> Reasoning:
+        total = rf"\frac{{{number(self.ratings.values.sum())}}}{{{len(self.ratings)}}}"
+        return Reasoning(list_terms({"Global mean": self._mean}), (self.formula, total))
+
+
+class _SideMean(Method[MeanParameters]):
+    side: ClassVar[Side]
+    Parameters = MeanParameters
+
+    @property
+    def formula(self) -> str:
+        rating, n = (r"\sum_j r_{uj}", "n_u") if self.side == "user" else (r"\sum_v r_{vi}", "n_i")
+        if self.parameters.damping:
+            return rf"\frac{{{rating}+\text{{damping}}\cdot\mu}}{{{n}+\text{{damping}}}}"
+        return rf"\frac{{{rating}}}{{{n}}}"
+
+    def _fit(self, ratings: Ratings) -> None:
+        self._mean = ratings.mean
+        self._means = damped_means(ratings, self.side, self.parameters.damping)
+
+    def _score(self, pairs: Pairs) -> Scores:
+        codes = pairs.users if self.side == "user" else pairs.items
+        return Scores(lookup(self._means, codes, self._mean), codes == UNKNOWN)
+
+    def _reason(self, user: int, item: int) -> Reasoning:
+        code, terms = user if self.side == "user" else item, {"Global mean": self._mean}
+        if code == UNKNOWN:
+            reason = f"The {self.side} has no other rating, so this is the global mean."
+            return Reasoning(list_terms(terms), (r"\mu",), reason)
+        terms[f"{self.side.capitalize()}'s mean, against that"] = self._means[code] - self._mean
+        _, values = self.ratings.by(self.side).row(code)
+        tops = [latex.series(lambda n: latex.operand(values[n]), len(values)), number(values.sum())]
+        bottom = str(len(values))
+        if damping := self.parameters.damping:
+            tops = [rf"{top}+{number(damping)}\cdot {latex.operand(self._mean)}" for top in tops]
+            bottom += f"+{number(damping)}"
+        steps = (rf"\frac{{{top}}}{{{bottom}}}" for top in tops)
+        return Reasoning(list_terms(terms), (self.formula, *steps))
+
+
+class UserMean(_SideMean):
+    name = "user-mean"
+    summary = "The mean of the user's own ratings, whatever the item."
+    colour = "#B08968"
+    side = "user"
+
+
+class ItemMean(_SideMean):
+    name = "item-mean"
+    summary = "The mean of the item's ratings, whoever asks."
+    colour = "#7FA35B"
+    side = "item"
+
+
+class Bias(Method[BiasParameters]):
+    name = "bias"
+    summary = "The global mean, plus how generous the user is, plus how well liked the item is."
+    formula = r"\mu+b_u+b_i"
+    colour = "#D4A017"
+    Parameters = BiasParameters
+
+    def _fit(self, ratings: Ratings) -> None:
+        self.biases = fit_biases(ratings, self.parameters)
+
+    def _score(self, pairs: Pairs) -> Scores:
+        unknown = (pairs.users == UNKNOWN) | (pairs.items == UNKNOWN)
+        return Scores(self.biases.expected(pairs.users, pairs.items), unknown)
+
+    def _reason(self, user: int, item: int) -> Reasoning:
+        terms = self.biases.terms(user, item)
+        lacking = lacking_ratings(user, item)
+        return Reasoning(
+            list_terms(terms),
+            (self.formula, "+".join(latex.operand(term) for term in terms.values())),
+            lacking and f"{lacking}, so what is unknown counts as average: a bias of 0.",
+        )

@@ -1,0 +1,214 @@
+"""The one neighbourhood model. The kNN and textbook methods are recipes for it.
+
+Fitting only prepares the ratings; similarities are computed for the rows that are asked about.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recengine import latex
+from recengine.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
+from recengine.biases import fit_biases
+from recengine.ids import other_side
+from recengine.methods.base import Method, Pairs, Scores, Settings, lacking_ratings
+from recengine.methods.centering import Centering
+from recengine.methods.explanation import (
+    CONTRIBUTION,
+    EXPECTED,
+    TERM,
+    WEIGHT,
+    Reasoning,
+    list_terms,
+)
+from recengine.methods.recipe import Recipe, in_numbers, in_symbols
+from recengine.parallel import kernel
+from recengine.ratings import RATING, Ratings
+from recengine.similarity.measures import prepare
+from recengine.similarity.queries import NEIGHBOUR, OVERLAP, SIMILARITY
+from recengine.similarity.search import Neighbours, search_among_all, search_in_batches
+
+
+class Neighbourhood(Method[Settings]):
+    @property
+    @abstractmethod
+    def recipe(self) -> Recipe: ...
+
+    @property
+    def formula(self) -> str:
+        return in_symbols(self.recipe)
+
+    def _fit(self, ratings: Ratings) -> None:
+        recipe = self.recipe
+        biases = None
+        if recipe.biases and (
+            recipe.centering == "baseline" or recipe.measure == "pearson-baseline"
+        ):
+            biases = fit_biases(ratings, recipe.biases)
+        self._space = prepare(ratings, recipe.side, recipe.measure, recipe.shrinkage, biases)
+        self._centering = Centering(ratings, recipe.side, recipe.centering, biases)
+        if (recipe.measure, recipe.centering) == ("pearson-baseline", "baseline"):
+            self._deviations = self._space.columns  # the same residuals
+        else:
+            self._deviations = self._space.columns.with_values(self._centering.deviations(ratings))
+
+    def _score(self, pairs: Pairs) -> Scores:
+        recipe = self.recipe
+        sums = np.zeros((2, len(pairs.users)))
+
+        def add_up(queries: NDArray[np.intp], found: Neighbours) -> None:
+            votes = frozen(self._votes(found), np.float64)
+            sums[:, queries] = _weighted_sums(
+                found.starts, votes, found.entries, self._deviations.values
+            )
+
+        self._search(pairs, add_up)
+        deviations, weights = sums
+        if recipe.combine == "sum":
+            return Scores(deviations.copy(), weights == 0)
+        guesses = self._centering.without_neighbours(pairs.users, pairs.items)
+        return Scores(self._average(pairs, guesses, deviations, weights), weights == 0)
+
+    def _average(
+        self, pairs: Pairs, guesses: Floats, deviations: Floats, weights: Floats
+    ) -> Floats:
+        """Predictions from each pair's weighted sum of deviations and its sum of weights."""
+        damping = self.recipe.damping
+        total = np.where(weights == 0, 1.0, weights + damping)
+        if self._centering.name == "none":
+            # Damping leans on the item's mean: with nothing to lean on it would pull toward 0.
+            return np.where(weights == 0, guesses, (deviations + damping * guesses) / total)
+        return (
+            guesses + self._centering.spreads[self._rows_and_columns(pairs)[0]] * deviations / total
+        )
+
+    def _rows_and_columns(self, pairs: Pairs) -> tuple[Codes, Codes]:
+        return (
+            (pairs.users, pairs.items) if self.recipe.side == "user" else (pairs.items, pairs.users)
+        )
+
+    def _search(self, pairs: Pairs, use: Callable[[NDArray[np.intp], Neighbours], None]) -> None:
+        """Call `use` with the neighbours of the pairs of known ids, a batch at a time."""
+        rows, columns = self._rows_and_columns(pairs)
+        known = np.flatnonzero((rows != UNKNOWN) & (columns != UNKNOWN))
+        search = search_among_all if self.recipe.from_everyone else search_in_batches
+        search(
+            self._space,
+            self._space.columns,
+            rows[known],
+            columns[known],
+            self.recipe.choice,
+            lambda queries, found: use(known[queries], found),
+        )
+
+    def _votes(self, found: Neighbours) -> Floats:
+        """Each neighbour's weight, before the weights are scaled to add up to 1."""
+        match self.recipe.combine:
+            case "mean":
+                return np.ones(len(found.entries))
+            case "vote":
+                return _in_majority(found, self._deviations.values[found.entries])
+        return found.similarities
+
+    def _reason(self, user: int, item: int) -> Reasoning:
+        recipe, pair = self.recipe, Pairs(np.array([user], np.int32), np.array([item], np.int32))
+        base = self._centering.terms_without_neighbours(user, item)
+        if recipe.combine == "sum":
+            base = {"Start": 0.0}
+        batches: list[Neighbours] = []
+        self._search(pair, lambda _, found: batches.append(found))
+        if not batches or not self._votes(batches[0]).any():
+            return self._reason_without_neighbours(pair, base)
+
+        guess, (rows, columns) = sum(base.values()), self._rows_and_columns(pair)
+        spread, votes = self._centering.spreads[rows[0]], self._votes(batches[0])
+        total = 1.0 if recipe.combine == "sum" else np.abs(votes).sum() + recipe.damping
+        neighbours, spreads = self._list_neighbours(batches[0], columns, votes / total, spread)
+        warning = None
+        if recipe.centering == "none":
+            base = {"Start": 0.0}
+            if recipe.damping:
+                base = {"Item's mean, weighted by the damping": guess * recipe.damping / total}
+            warning = _negative_weights_warning(neighbours)
+        steps = self.formula, *in_numbers(recipe, neighbours, guess, spread, spreads)
+        return Reasoning(list_terms(base, neighbours), steps, None, warning, recipe.side)
+
+    def _list_neighbours(
+        self, found: Neighbours, column: Codes, weights: Floats, spread: float
+    ) -> tuple[pd.DataFrame, list[float]]:
+        """One query's terms, the most similar neighbour first, and each neighbour's spread."""
+        side, order = self.recipe.side, found.best_first()
+        entries, weights = found.entries[order], weights[order]
+        codes, ids = self._deviations.indices[entries], self.ratings.ids(side)
+        centres = self._centering.centres(codes, column)
+        terms = {
+            TERM: ids.labels(codes),
+            NEIGHBOUR: ids.ids(codes),
+            SIMILARITY: found.similarities[order],
+            OVERLAP: found.overlaps[order],
+            RATING: self.ratings.by(other_side(side)).values[entries],
+            EXPECTED: np.nan if self._centering.name == "none" else centres,
+            WEIGHT: weights,
+            CONTRIBUTION: spread * weights * self._deviations.values[entries],
+        }
+        return pd.DataFrame(terms), list(self._centering.spreads[codes])
+
+    def _reason_without_neighbours(self, pair: Pairs, base: dict[str, float]) -> Reasoning:
+        recipe = self.recipe
+        cause = lacking_ratings(pair.users[0], pair.items[0])
+        if cause is None and recipe.from_everyone:
+            cause = f"None of the {recipe.choice.k} nearest users has rated the item"
+        elif cause is None:
+            others = "other user who rated the item"
+            if recipe.side == "item":
+                others = "other item that the user rated"
+            similarity = "above 0" if recipe.choice.positive_only else "other than 0"
+            cause = f"No {others} has a similarity {similarity}"
+            if recipe.choice.min_overlap > 1:
+                cause += f" on at least {recipe.choice.min_overlap} shared ratings"
+        result = "the baseline alone" if len(base) > 1 else f"the {next(iter(base)).lower()}"
+        fallback = f"{cause}, so this is {'0' if recipe.combine == 'sum' else result}."
+        steps = ("+".join(latex.operand(term) for term in base.values()),)
+        return Reasoning(list_terms(base), steps, fallback, None, recipe.side)
+
+
+def _negative_weights_warning(neighbours: pd.DataFrame) -> str | None:
+    negative = neighbours[neighbours[WEIGHT] < 0]
+    if negative.empty:
+        return None
+    return (
+        f"{len(negative):,} of the {len(neighbours):,} neighbours "
+        f"{'has' if len(negative) == 1 else 'have'} a negative similarity. The formula subtracts "
+        f"their ratings, high or low, which adds {negative[CONTRIBUTION].sum():.2f} to the result. "
+        "That is its known flaw; adjusted-average does not have it."
+    )
+
+
+def _in_majority(found: Neighbours, ratings: Floats) -> Floats:
+    """1 for those who gave their query's most common rating (the lowest on a tie), else 0."""
+    counts = found.counts()
+    queries = np.repeat(np.arange(len(counts)), counts)
+    values, labels = np.unique(ratings, return_inverse=True)
+    _, groups, sizes = np.unique(
+        queries * len(values) + labels, return_inverse=True, return_counts=True
+    )
+    strength = sizes[groups] * len(values) - labels
+    strongest = np.zeros(len(counts), np.int64)
+    np.maximum.at(strongest, queries, strength)
+    return np.asarray(strength == strongest[queries], np.float64)
+
+
+@kernel
+def _weighted_sums(starts: Offsets, votes: Floats, entries: Offsets, deviations: Floats) -> Floats:
+    """For each query, the sum of vote x deviation and the sum of the votes' sizes."""
+    sums = np.empty((2, len(starts) - 1))
+    for query in range(len(starts) - 1):
+        weighted, weight = 0.0, 0.0
+        for n in range(np.uint64(starts[query]), np.uint64(starts[query + 1])):
+            weighted += votes[n] * deviations[np.uint64(entries[n])]
+            weight += abs(votes[n])
+        sums[0, query], sums[1, query] = weighted, weight
+    return sums

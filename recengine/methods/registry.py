@@ -1,0 +1,48 @@
+"""Every method, by name. A new one needs a line here and nothing else."""
+
+from typing import Any
+
+from recengine.errors import OptionError
+from recengine.methods import baselines, knn, textbook
+from recengine.methods.base import Method
+from recengine.parameters import unknown_name
+
+AnyMethod = Method[Any]
+
+_IN_ORDER: tuple[type[AnyMethod], ...] = (
+    baselines.GlobalMean,
+    baselines.UserMean,
+    baselines.ItemMean,
+    baselines.Bias,
+    textbook.WeightedAverage,
+    textbook.AdjustedAverage,
+    textbook.KnnMean,
+    textbook.KnnVote,
+    textbook.SimilaritySum,
+    knn.UserKnn,
+    knn.ItemKnn,
+)
+METHODS = {each.name: each for each in _IN_ORDER}
+
+DEFAULT_METHOD = knn.ItemKnn.name
+
+
+def method_names() -> list[str]:
+    return list(METHODS)
+
+
+def method(name: str, /, **parameters: object) -> AnyMethod:
+    """An unfitted model. Parameters are keywords, or follow the name: "item-knn:k=20,damping=0"."""
+    name, _, listed = (part.strip() for part in name.partition(":"))
+    if name not in METHODS:
+        raise unknown_name("method", name, METHODS)
+    written: dict[str, object] = {}
+    for setting in filter(None, listed.split(",")):
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        key = key.replace("-", "_")
+        if not equals:
+            raise OptionError(f'Write a parameter as name=value, as in k=20, not "{setting}".')
+        if key in written:
+            raise OptionError(f"{key} of {name} is given twice.")
+        written[key] = value
+    return METHODS[name](**written | parameters)

@@ -1,0 +1,1 @@
+"""File -> table -> `Ratings`, with a report of what was decided."""

@@ -1,0 +1,1 @@
+"""How alike two users, or two items, are."""

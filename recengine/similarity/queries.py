@@ -1,0 +1,103 @@
+"""`similar` and `similarity`: the questions that people ask by name."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from recengine.arrays import Codes, Floats, frozen
+from recengine.errors import OptionError
+from recengine.ids import Id, Side, as_text
+from recengine.ratings import TITLE, Ratings
+from recengine.similarity.kernels import accumulate, clear, finish, new_records
+from recengine.similarity.measures import DEFAULT_MEASURE, Space, prepare
+from recengine.similarity.search import ALL, Choice, everyone, nearest
+
+NEIGHBOUR, SIMILARITY, OVERLAP = "neighbour", "similarity", "overlap"
+LARGEST_GRID = 5_000
+
+Asked = TypeVar("Asked")
+
+
+def similar(
+    ratings: Ratings,
+    *,
+    user: Id | None = None,
+    item: Id | None = None,
+    n: int = 10,
+    measure: str = DEFAULT_MEASURE,
+    shrinkage: float | None = None,
+) -> pd.DataFrame:
+    """The n users, or items, most like this one: columns neighbour, similarity and overlap.
+
+    Only those that share a rating with it are listed. Items with titles get a title column too.
+    """
+    side, name = one_side(user, item, "user= or item=")
+    if n < 1:
+        raise OptionError(f"n must be at least 1, not {n}.")
+    ids = ratings.ids(side)
+    row = np.array([ids.code(name)], np.int32)
+    space = prepare(ratings, side, measure, shrinkage)
+    found = nearest(space, everyone(space), row, np.zeros(1, np.int32), Choice(min(int(n), ALL)))
+    order = found.best_first()
+    codes = found.entries[order]
+    titles = {} if ids.titles is None else {TITLE: ids.labels(codes)}
+    return pd.DataFrame(
+        {
+            NEIGHBOUR: ids.ids(codes),
+            **titles,
+            SIMILARITY: found.similarities[order],
+            OVERLAP: found.overlaps[order].astype(np.int64),
+        }
+    )
+
+
+def why_no_neighbours(side: Side) -> str:
+    """What an empty result of `similar` means."""
+    if side == "user":
+        return "No neighbours: nobody else has rated any of the items that this user rated."
+    return "No neighbours: those who rated this item have rated nothing else."
+
+
+def similarity(
+    ratings: Ratings,
+    *,
+    users: Iterable[Id] | None = None,
+    items: Iterable[Id] | None = None,
+    measure: str = DEFAULT_MEASURE,
+    shrinkage: float | None = None,
+) -> pd.DataFrame:
+    """The square grid of similarities among these users, or items, labelled by id."""
+    side, names = one_side(users, items, "users= or items=")
+    ids, asked = ratings.ids(side), as_text(names)
+    if len(asked) > LARGEST_GRID:
+        raise OptionError(f"A grid takes at most {LARGEST_GRID:,} {side}s, not {len(asked):,}.")
+    codes = ids.codes(asked)
+    for place in np.flatnonzero(codes < 0):
+        codes[place] = ids.code(asked[place].as_py())
+    labels = pd.Index(ids.ids(codes), name=side)
+    space = prepare(ratings, side, measure, shrinkage)
+    return pd.DataFrame(grid(space, codes, codes), labels, labels)
+
+
+def grid(space: Space, rows: Codes, others: Codes) -> Floats:
+    """The similarity of each of `rows` to each of `others`."""
+    records, scratch = new_records(space), np.empty((3, len(others)))
+    others = frozen(others, np.int32)
+    similarities = np.empty((len(rows), len(others)))
+    for place, row in enumerate(rows):
+        additions = accumulate(space, row, records)
+        finish(space, row, records, others, scratch)
+        clear(space, row, additions, records)
+        similarities[place] = scratch[0]
+    return similarities
+
+
+def one_side(user: Asked | None, item: Asked | None, options: str) -> tuple[Side, Asked]:
+    """Whichever of the two was given."""
+    if user is not None and item is None:
+        return "user", user
+    if item is not None and user is None:
+        return "item", item
+    raise OptionError(f"Give either {options}, and not both.")
