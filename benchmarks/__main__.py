@@ -1,0 +1,73 @@
+"""Runs the suites on each data set, and prints a table for each."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from benchmarks import knn
+from benchmarks.generated import MILLION, generate
+from benchmarks.suite import Case, Suite
+from recengine.commands.output import print_table
+from recengine.errors import InputError, OptionError
+from recengine.parameters import unknown_name
+from recengine.reading.loader import load
+
+SUITES: dict[str, Suite] = {
+    "knn": knn.speed,
+    "accuracy": knn.accuracy,
+}
+COLUMNS = ["user", "item", "rating"]
+
+
+def data_sets(files: list[Path], shapes: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    for file in files:
+        yield str(file), load(file).to_frame()[COLUMNS]
+    for shape in shapes:
+        try:
+            ratings, users, items = map(int, shape.split("x"))
+            rows = generate(ratings, users, items)
+        except ValueError as error:
+            raise OptionError(
+                f"Cannot generate RATINGSxUSERSxITEMS from {shape}: {error}"
+            ) from None
+        yield f"generated {shape}", rows.astype({"user": "str", "item": "str"})
+
+
+def benchmark(
+    files: Annotated[list[Path] | None, typer.Argument(help="Ratings files.")] = None,
+    shapes: Annotated[
+        list[str] | None,
+        typer.Option("--generate", help="RATINGSxUSERSxITEMS. Without files: a million ratings."),
+    ] = None,
+    suites: Annotated[
+        list[str] | None, typer.Option("--suite", help=f"{', '.join(SUITES)}; by default all.")
+    ] = None,
+    peers_python: Annotated[
+        Path, typer.Option(help="The Python of an environment with benchmarks/peers.txt.")
+    ] = Path(".venv-peers/bin/python"),
+) -> None:
+    """Time recengine beside its peers, in one run."""
+    for name in suites or []:
+        if name not in SUITES:
+            raise unknown_name("suite", name, SUITES)
+    if not peers_python.exists():
+        raise OptionError(f"{peers_python} does not exist. `make benchmark` installs the peers.")
+    if not files and not shapes:
+        shapes = ["x".join(map(str, MILLION))]
+    for name, rows in data_sets(files or [], shapes or []):
+        case = Case(name, rows, str(peers_python.absolute()))
+        for suite in suites or SUITES:
+            table = pd.DataFrame(SUITES[suite](case))
+            print(f"\n{suite} on {name} ({len(rows):,} ratings)")
+            print_table(table)
+
+
+if __name__ == "__main__":
+    try:
+        typer.run(benchmark)
+    except InputError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,7 @@
+"""One module a library, each imported only in a process of its own.
+
+A module has `prepare(train)`, which builds the library's own data set and is not timed, and
+`fit_and_predict(task, data, test)`, which is timed and returns a prediction for each test row.
+"""
+
+K = 40

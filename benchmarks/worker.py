@@ -1,0 +1,46 @@
+"""Times one library on one task, alone in this process, and prints the figures as JSON."""
+
+import json
+import re
+import resource
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+_WARM_UP_ROWS = 2_000
+_MOST_RUNS = 5
+_SECONDS_FOR_REPEATS = 4.0
+
+
+def peak_megabytes() -> float:
+    status = Path("/proc/self/status")
+    if status.exists():  # on Linux, getrusage would count the parent's peak too
+        return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def measure(library: str, task: str, folder: Path) -> dict[str, float]:
+    contender = import_module(f"benchmarks.contenders.{library}")
+    train, test = (pd.read_parquet(folder / f"{part}.parquet") for part in ("train", "test"))
+    few = train.head(_WARM_UP_ROWS)
+    contender.fit_and_predict(task, contender.prepare(few), few.head(50))
+    seconds: list[float] = []
+    while len(seconds) < _MOST_RUNS and sum(seconds) < _SECONDS_FOR_REPEATS:
+        data = contender.prepare(train)  # anew, so that no run finds anything cached
+        start = time.perf_counter()
+        predictions = contender.fit_and_predict(task, data, test)
+        seconds.append(time.perf_counter() - start)
+    errors = np.clip(predictions, train["rating"].min(), train["rating"].max()) - test["rating"]
+    return {
+        "seconds": min(seconds),
+        "rmse": float(np.sqrt(np.mean(errors.to_numpy() ** 2))),
+        "peak MB": peak_megabytes(),
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(sys.argv[1], sys.argv[2], Path(sys.argv[3]))))
