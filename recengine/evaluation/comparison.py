@@ -1,0 +1,138 @@
+"""Methods side by side on the same held-out ratings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recengine import progress
+from recengine.arrays import Floats
+from recengine.evaluation.certainty import NDCG, RMSE, Metric, verdict, with_intervals
+from recengine.evaluation.experiment import Experiment, Methods, Outcome, entries_for
+from recengine.evaluation.ranking import PER_USER
+from recengine.ratings import ITEM, RATING, TITLE, USER, Ratings
+
+_AROUND = ("", "_low", "_high", "_gap", "_gap_low", "_gap_high")
+ERROR_COLUMNS = (*(f"rmse{end}" for end in _AROUND), "mae", "fell_back")
+TIME_COLUMNS = ("fit_seconds", "predict_seconds")
+LIST_COLUMNS = (*(f"ndcg{end}" for end in _AROUND), *PER_USER[1:], "coverage", "rank_seconds")
+
+
+class Comparison:
+    def __init__(self, experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) -> None:
+        self.experiment, self.outcomes, self.ranked = experiment, list(outcomes), ranked
+        self.table = self._tabulate()
+        """A row a method, in the order given."""
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.outcomes)} methods. {self.verdict}>"
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Those that some method has a figure for; the first one decides."""
+        measured = self.table.dropna(axis="columns", how="all")
+        return [metric for metric in (RMSE, NDCG) if metric.name in measured]
+
+    @property
+    def verdict(self) -> str:
+        if self.metrics:
+            return verdict(self.metrics[0], self.table)
+        if all(outcome.failure for outcome in self.outcomes):
+            return "No method finished, so there is nothing to compare."
+        return "No training user has a liked item among the test ratings, so no list can be judged."
+
+    @property
+    def protocol(self) -> str:
+        """How the figures came about, in words."""
+        experiment, ratings = self.experiment, self.experiment.ratings
+        sentences = [experiment.folds.description]
+        if ratings.implicit:
+            sentences.append("The values are counts, not opinions, so only lists are judged.")
+        elif RMSE in self.metrics:
+            sentences.append(
+                f"Errors are pooled over all of them, with predictions clipped to {ratings.scale}."
+            )
+        if self.ranked:
+            sentences.append(experiment.ranking.describe(ratings))
+        if any(outcome.searches for outcome in self.outcomes):
+            sentences.append("Tuning sees only the training ratings.")
+        sentences.append(
+            f"Intervals are 95%, from a bootstrap over users. Seed {experiment.split.seed}."
+        )
+        return " ".join(sentences)
+
+    @property
+    def predicted(self) -> dict[str, Floats]:
+        """By label, the predictions of each method that made some. They follow `Folds.rows`."""
+        return {each.entry.label: each.scores.values for each in self.outcomes if each.scores}
+
+    def predictions(self, rows: Any = slice(None)) -> pd.DataFrame:
+        """A row a test rating (or those at `rows`), and a column a method."""
+        folds = self.experiment.folds
+        source, positions = folds.source, folds.rows[rows]
+        items = source.item_codes[positions]
+        columns: dict[str, Any] = {
+            USER: source.users.ids(source.user_codes[positions]),
+            ITEM: source.items.ids(items),
+        }
+        if (titled := self.experiment.ratings.items).titles is not None:
+            codes = titled.codes(source.items.text)
+            titles = pd.Series(titled.labels(np.maximum(codes, 0)), dtype="str").where(codes >= 0)
+            columns[TITLE] = titles.array[items]
+        if len(folds) > 1:
+            sizes = [len(each) for each in folds.held_out]
+            columns["fold"] = np.repeat(np.arange(len(folds)) + 1, sizes)[rows]
+        columns[RATING] = source.values[positions]
+        return pd.DataFrame(columns | {name: each[rows] for name, each in self.predicted.items()})
+
+    def _tabulate(self) -> pd.DataFrame:
+        folds, seed = self.experiment.folds, self.experiment.split.seed
+        actual, rows, squares, gains = folds.actual, [], {}, {}
+        for place, outcome in enumerate(self.outcomes):
+            row: dict[str, Any] = {"method": outcome.entry.label, **outcome.seconds}
+            if outcome.scores:
+                errors = outcome.scores.values - actual
+                squares[place] = errors**2
+                row |= {"mae": np.abs(errors).mean(), "fell_back": outcome.scores.fell_back.mean()}
+            if outcome.lists and len(judged := outcome.lists.users):
+                gains[place] = judged["ndcg"].to_numpy()
+                row |= {name: judged[name].mean() for name in PER_USER[1:]}
+                row["coverage"] = outcome.lists.coverage
+            rows.append(row | {"failure": outcome.failure})
+        table = pd.DataFrame(rows).astype({"failure": "str"})
+        for metric, values in ((RMSE, squares), (NDCG, gains)):
+            if values:
+                users = folds.source.user_codes[folds.rows]
+                if metric is NDCG:  # every method is judged on the same users
+                    users = folds.source.users.codes(judged[USER])
+                found = with_intervals(metric, users, list(values.values()), seed)
+                table = table.join(found.set_axis(list(values)))
+        lists = LIST_COLUMNS if self.ranked else ()
+        return table.reindex(columns=["method", *ERROR_COLUMNS, *TIME_COLUMNS, *lists, "failure"])
+
+
+def compare(
+    ratings: Ratings,
+    methods: Methods = None,
+    seed: int = 0,
+    *,
+    ranking: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Fit each method on the same training ratings, and judge it on the same held-out ones.
+
+    `methods` are names such as "item-knn:k=20", or models, which are left as they are.
+    `split` is "random" or "time" (with `test_share`), "k-fold" (with `folds`), or "per-user" or
+    "latest" (with `per_user`); or `test` gives ratings of your own to predict.
+    `ranking` judges top-`n` lists too, where a rating of `liked` or more is a hit. It is on
+    for implicit feedback, and where a method only ranks.
+    """
+    experiment = Experiment(ratings, seed=seed, **options)
+    entries = entries_for(ratings, methods)
+    ranked = ranking or experiment.needs_lists(entries) or bool({"n", "liked"} & options.keys())
+    outcomes = []
+    for number, entry in enumerate(entries):
+        with progress.step(number, len(entries), entry.label):
+            outcomes.append(experiment.run(entry, ranked))
+    return Comparison(experiment, outcomes, ranked)

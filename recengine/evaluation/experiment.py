@@ -1,0 +1,153 @@
+"""Ratings, a split and a way to judge: all that the methods of a comparison have in common."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from recengine import progress
+from recengine.errors import InputError, OptionError
+from recengine.evaluation.measuring import measure
+from recengine.evaluation.ranking import DEFAULT_LENGTH, Lists, Ranking
+from recengine.evaluation.search import MOST_TRIALS, Search, require_searchable, search
+from recengine.evaluation.splits import Split, make_folds
+from recengine.methods.base import Method, Scores
+from recengine.methods.registry import METHODS, AnyMethod, method
+from recengine.ratings import Ratings
+
+STORY = (
+    *("global-mean", "user-mean", "item-mean", "bias"),
+    *("weighted-average", "adjusted-average", "knn-mean", "knn-vote"),
+    *("user-knn", "item-knn"),
+)
+"""The default comparison: from no idea at all, through the textbook, to the best."""
+
+_TUNED = re.compile(r"(?<=[:,])\s*tuned\s*=([^,]*)")
+
+
+class Entry(NamedTuple):
+    """A method in a comparison. "item-knn:tuned=40" is tuned anew for each fold, in 40 trials."""
+
+    model: AnyMethod
+    trials: int = 0
+
+    @classmethod
+    def of(cls, given: "str | AnyMethod | Entry") -> "Entry":
+        if isinstance(given, Entry):
+            return given
+        if isinstance(given, Method):
+            return cls(given.unfitted())
+        if not isinstance(given, str):
+            raise OptionError(f'A method is a model or a name such as "bias", not {given!r}.')
+        entry = cls(method(_TUNED.sub("", given, count=1)))
+        return entry.tuned(found[1].strip()) if (found := _TUNED.search(given)) else entry
+
+    def tuned(self, trials: object) -> "Entry":
+        require_searchable(self.model)
+        if not re.fullmatch(r"\d{1,9}", str(trials)) or not 1 <= int(str(trials)) <= MOST_TRIALS:
+            raise OptionError(f'Tuning takes from 1 to {MOST_TRIALS:,} trials, not "{trials}".')
+        return Entry(self.model, int(str(trials)))
+
+    @property
+    def label(self) -> str:
+        label = self.model.label
+        return f"{label}{',' if ':' in label else ':'}tuned={self.trials}" if self.trials else label
+
+
+Methods = Iterable[str | AnyMethod | Entry] | str | AnyMethod | None
+
+
+def entries_for(ratings: Ratings, methods: Methods = None) -> list[Entry]:
+    if methods is None:
+        suited = [name for name, each in METHODS.items() if each.suits_implicit]
+        methods = suited if ratings.implicit else STORY
+    if isinstance(methods, str | Entry) or not isinstance(methods, Iterable):
+        methods = [methods]
+    if not (entries := [Entry.of(each) for each in methods]):
+        raise OptionError("Name at least one method to compare.")
+    return entries
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one method did, over all folds."""
+
+    entry: Entry
+    scores: Scores | None = None
+    """Follows `Folds.rows`."""
+    lists: Lists | None = None
+    seconds: dict[str, float] = field(default_factory=dict)
+    searches: tuple[Search, ...] = ()
+    """For a tuned method, one a fold."""
+    failure: str | None = None
+
+
+class Experiment:
+    """The options are those of `compare`."""
+
+    def __init__(
+        self,
+        ratings: Ratings,
+        *,
+        test: Ratings | None = None,
+        n: int = DEFAULT_LENGTH,
+        liked: float | None = None,
+        **split: Any,
+    ) -> None:
+        self.ratings = ratings
+        self.split = Split.checked("evaluation", split)
+        self.folds = make_folds(ratings, self.split, test)
+        self.ranking = Ranking.checked(ratings, n, liked)
+
+    def needs_lists(self, entries: Iterable[Entry]) -> bool:
+        """Whether RMSE cannot judge them all."""
+        return self.ratings.implicit or not all(each.model.predicts_ratings for each in entries)
+
+    def run(self, entry: Entry, ranked: bool = False) -> Outcome:
+        """A failure becomes part of the outcome, so that it does not lose the other methods'."""
+        try:
+            return self.run_or_raise(entry, ranked)
+        except InputError as error:
+            return Outcome(entry, failure=str(error))
+        except MemoryError:
+            return Outcome(entry, failure="It ran out of memory.")
+        except Exception as error:
+            logging.getLogger(__name__).info("%s failed", entry.label, exc_info=True)
+            return Outcome(entry, failure=f"{type(error).__name__}: {error}")
+
+    def run_or_raise(self, entry: Entry, ranked: bool, seconds: float | None = None) -> Outcome:
+        """With `seconds`, tuning makes the trials that fit; the outcome's entry has their count."""
+        parts, searches, count = [], [], len(self.folds)
+        ranking = self.ranking if ranked else None
+        for number in range(count):
+            fold, model = self.folds[number], entry.model
+            if entry.trials:
+                # Only the first fold is timed: one count of trials has to repeat them all.
+                budget = seconds / count if seconds and not number else None
+                with progress.step(number, count):
+                    found = search(
+                        model, fold.train, self.split, self.ranking, entry.trials, budget
+                    )
+                searches.append(found)
+                entry, model = entry._replace(trials=len(found.trials)), found.best
+            share = MOST_TRIALS if entry.trials else 1  # beside a search, one fit is a sliver
+            with progress.step((number + 1) * share - 1, count * share):
+                parts.append(measure(model, fold, self.split.seed, ranking))
+        scores = [part.scores for part in parts if part.scores is not None]
+        lists = [part.lists for part in parts if part.lists is not None]
+        return Outcome(
+            entry,
+            Scores(*map(np.concatenate, zip(*scores, strict=True))) if scores else None,
+            _pooled(lists) if lists else None,
+            {name: sum(part.seconds[name] for part in parts) for name in parts[0].seconds},
+            tuple(searches),
+        )
+
+
+def _pooled(lists: list[Lists]) -> Lists:
+    users = pd.concat([each.users for each in lists], ignore_index=True)
+    return Lists(users, pd.Series([each.coverage for each in lists]).mean())

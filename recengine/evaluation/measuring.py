@@ -1,0 +1,67 @@
+"""One model on one fold: fit it, ask it, and time both."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from numba.core import event
+
+from recengine import progress
+from recengine.arrays import Floats
+from recengine.evaluation.ranking import Lists, Ranking, judge_lists
+from recengine.evaluation.splits import Fold
+from recengine.methods.base import Scores
+from recengine.methods.registry import AnyMethod
+from recengine.ratings import Ratings
+
+
+class Measured(NamedTuple):
+    scores: Scores | None
+    lists: Lists | None
+    seconds: dict[str, float]
+
+
+def has_rmse(model: AnyMethod, ratings: Ratings) -> bool:
+    """An error in counts of plays or purchases would mean nothing."""
+    return model.predicts_ratings and not ratings.implicit
+
+
+def rmse(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+def seeded(model: AnyMethod, seed: int) -> AnyMethod:
+    """An unfitted copy that follows the run's seed, unless it was given one of its own."""
+    follows = "seed" in model.Parameters.declared().keys() - model.parameters.model_fields_set
+    return model.unfitted(seed=seed) if follows else model.unfitted()
+
+
+def measure(model: AnyMethod, fold: Fold, seed: int, ranking: Ranking | None = None) -> Measured:
+    (train, test), model = fold, seeded(model, seed)
+    scores = lists = None
+    seconds: dict[str, float] = {}
+    steps = 2 if ranking is None else 3
+    with progress.step(0, steps), _timed(seconds, "fit_seconds"):
+        model.fit(train)
+    if has_rmse(model, train):
+        users, items = test.users.text.take(test.user_codes), test.items.text.take(test.item_codes)
+        with progress.step(1, steps), _timed(seconds, "predict_seconds"):
+            scores = model.predict_in_full(users, items, timestamps=test.timestamps)
+        if not np.isfinite(scores.values).all():
+            raise ArithmeticError("some of its predictions are not numbers")
+    if ranking is not None:
+        with progress.step(2, steps), _timed(seconds, "rank_seconds"):
+            lists = judge_lists(model, fold, ranking)
+    return Measured(scores, lists, seconds)
+
+
+@contextmanager
+def _timed(seconds: dict[str, float], name: str) -> Iterator[None]:
+    """Leaves out compiling and loading kernels, which only the first method to run would pay."""
+    compiling: list[float] = []
+    start = time.perf_counter()
+    with event.install_timer("numba:compiler_lock", compiling.append):
+        yield
+    seconds[name] = time.perf_counter() - start - sum(compiling)

@@ -1,0 +1,90 @@
+"""How good the top-n lists are, with every unseen item as a candidate."""
+
+import math
+from numbers import Integral, Real
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from recengine.arrays import UNKNOWN
+from recengine.errors import OptionError
+from recengine.evaluation.splits import Fold
+from recengine.methods.registry import AnyMethod
+from recengine.ratings import ITEM, USER, Ratings
+
+DEFAULT_LENGTH, LONGEST_LIST = 10, 1_000
+PER_USER = ("ndcg", "precision", "recall", "hit_rate", "novelty")
+
+
+class Ranking(NamedTuple):
+    n: int
+    liked: float
+    """A held-out rating of at least this makes its item relevant."""
+
+    @classmethod
+    def checked(cls, ratings: Ratings, n: object, liked: object) -> "Ranking":
+        if not isinstance(n, Integral) or not 1 <= int(n) <= LONGEST_LIST:
+            raise OptionError(f'n must be a whole number from 1 to {LONGEST_LIST:,}, not "{n}".')
+        if liked is None:
+            liked = usually_liked(ratings)
+        if not isinstance(liked, Real) or not -math.inf < float(liked) <= ratings.scale.high:
+            top = ratings.scale.high
+            raise OptionError(f'liked must be a number up to the top of {top:g}, not "{liked}".')
+        return cls(int(n), float(liked))
+
+    def describe(self, ratings: Ratings) -> str:
+        relevant = f"A held-out rating of {self.liked:g} or more counts as liked."
+        if self.liked <= ratings.scale.low:
+            relevant = "Every held-out item counts as liked."
+        return (
+            f"Lists are the top {self.n} of all items that the user did not rate in training. "
+            f"{relevant} Means are over the training users with at least one liked item."
+        )
+
+
+class Lists(NamedTuple):
+    users: pd.DataFrame
+    """A row for each training user with a relevant item: their id, and `PER_USER`."""
+    coverage: float
+    """The share of the training items that is on at least one of these users' lists."""
+
+
+def usually_liked(ratings: Ratings) -> float:
+    """A round number three quarters up the scale: 4 of 5 stars. Any play or purchase is liked."""
+    low, high = ratings.scale
+    if ratings.implicit or low == high:
+        return low
+    quarter = (high - low) / 4
+    return round(2 * (high - quarter), -math.floor(math.log10(quarter))) / 2
+
+
+def judge_lists(model: AnyMethod, fold: Fold, ranking: Ranking) -> Lists:
+    """Ask a fitted model for its lists, and score them against the fold's test ratings."""
+    train, test = fold
+    liked = test.values >= ranking.liked
+    relevant = np.bincount(test.user_codes[liked], minlength=len(test.users))
+    judged = np.flatnonzero((relevant > 0) & (train.users.codes(test.users.text) != UNKNOWN))
+    lists = model.recommend(test.users.text.take(judged), ranking.n)
+
+    users, items = test.users.codes(lists[USER]), test.items.codes(lists[ITEM])
+    found = test.by_user.find(users, items)
+    is_hit = (found >= 0) & liked[found]
+    discounts = 1 / np.log2(np.arange(ranking.n) + 2)
+    listed = train.items.codes(lists[ITEM])
+    surprise = np.log2(len(train.users) / np.bincount(train.item_codes)[listed])
+    hits, gain, bits, length = (
+        np.bincount(users, weights, len(test.users))[judged]
+        for weights in (is_hit, is_hit * discounts[lists["rank"].to_numpy() - 1], surprise, None)
+    )
+    ideal = np.cumsum(discounts)[np.minimum(relevant[judged], ranking.n) - 1]
+    scores = {
+        USER: test.users.ids(judged),
+        "ndcg": gain / ideal,
+        "precision": hits / ranking.n,
+        "recall": hits / relevant[judged],
+        "hit_rate": (hits > 0) * 1.0,
+        "novelty": bits / np.where(length > 0, length, np.nan),
+    }
+    coverage = len(np.unique(listed)) / len(train.items) if len(judged) else np.nan
+    return Lists(pd.DataFrame(scores), coverage)
