@@ -1,7 +1,7 @@
 """The one id space: ids are text, kept in sorted order, and known inside by position."""
 
-import difflib
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Literal
 
@@ -85,10 +85,18 @@ class Ids:
         for names in (self.text, self._labels):
             if (code := pc.index(names, text).as_py()) != UNKNOWN:
                 return int(code)
-        near = self.search(text)[:_NEAR_MATCHES]
+        raise self.unknown(text)
+
+    def unknown(self, name: str) -> UnknownIdError:
+        """The error for a name that is not here, with near matches."""
+        near = list(self.search(name)[:_NEAR_MATCHES])
+        if not near:
+            names = self._searchable[:_MOST_COMPARED_FOR_SPELLING].to_pylist()
+            wanted = _plain(as_text(name))[0].as_py()
+            near = [names.index(one) for one in get_close_matches(wanted, names, _NEAR_MATCHES)]
         listed = ", ".join(self._label_with_id(code) for code in near)
         hint = f" Near matches: {listed}." if listed else ""
-        raise UnknownIdError(f'There is no {self.side} "{text}" in these ratings.{hint}')
+        return UnknownIdError(f'There is no {self.side} "{name}" in these ratings.{hint}')
 
     def ids(self, codes: NDArray[np.integer]) -> pd.Series:
         return self.text.take(codes).to_pandas()
@@ -104,7 +112,7 @@ class Ids:
         return str(self._labels[code].as_py())
 
     def search(self, query: str, priority: NDArray[np.integer] | None = None) -> Codes:
-        """Those whose id is the query or whose label has all its words; else the closest spellings.
+        """Those whose id is the query or whose label has all its words.
 
         Case and accents do not count. An exact match leads, then the highest `priority`.
         """
@@ -116,12 +124,7 @@ class Ids:
             matches &= np.array(pc.match_substring(self._searchable, word))
         codes = np.flatnonzero(exact | matches)
         rank = np.array(pc.utf8_length(self._labels)) if priority is None else -priority
-        if len(codes):
-            return codes[np.lexsort((rank[codes], ~exact[codes]))].astype(np.int32)
-        codes = np.argsort(rank, kind="stable")[:_MOST_COMPARED_FOR_SPELLING]
-        spellings = dict(zip(self._searchable.take(codes).to_pylist(), codes, strict=True))
-        close = difflib.get_close_matches(wanted, spellings, n=_NEAR_MATCHES)
-        return np.array([spellings[spelling] for spelling in close], np.int32)
+        return codes[np.lexsort((rank[codes], ~exact[codes]))].astype(np.int32)
 
     def _label_with_id(self, code: int) -> str:
         label, one = self.label(code), self.id(code)

@@ -65,3 +65,29 @@ def figure(*traces: object, x: str, y: str, height: int = HEIGHT) -> go.Figure:
             "yaxis": {"title": {"text": y}, "automargin": True},
         },
     )
+
+
+def signed_bars(
+    labels: Iterable[str],
+    values: Iterable[float],
+    notes: Iterable[str],
+    *,
+    x: str,
+    y: str,
+    colour: str = ACCENT,
+) -> go.Figure:
+    """A horizontal bar a label, top down, each with a note. Negative ones stand out."""
+    labels, values, notes = list(labels), list(values), list(notes)
+    bars = go.Bar(
+        x=values,
+        orientation="h",
+        marker_color=[colour if value >= 0 else FAINT for value in values],
+        text=notes,
+        cliponaxis=False,
+        hovertext=[
+            f"{literal(label)}<br>{note}" for label, note in zip(labels, notes, strict=True)
+        ],
+        hoverinfo="text",
+    )
+    drawn = figure(bars, x=x, y=y, height=height_for(len(labels)))
+    return drawn.update_yaxes(named_axis(labels), autorange="reversed")

@@ -1,3 +1,4 @@
+import os
 import runpy
 import sys
 from typing import Annotated
@@ -14,6 +15,7 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open it in a browser.")] = True,
 ) -> None:
     """Start the dashboard, for this computer only (127.0.0.1)."""
+    os.environ.setdefault("RECENGINE_MEMORY_MB", "4000")
     options = ["--server.address=127.0.0.1"]
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]

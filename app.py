@@ -1,0 +1,5 @@
+"""The dashboard's entry point: `streamlit run app.py`."""
+
+from dashboard.navigation import run_app
+
+run_app()

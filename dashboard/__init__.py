@@ -1,0 +1,1 @@
+"""What the pages share: navigation, the store, the job runner, the view state and widgets."""

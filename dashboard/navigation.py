@@ -1,0 +1,80 @@
+"""The pages, and the frame around them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard import view
+from dashboard.jobs import RUNNER
+from dashboard.text import counted, literal
+from dashboard.widgets import show_error
+from recengine.errors import InputError
+from recengine.locations import PROJECT
+from recengine.methods.registry import DEFAULT_METHOD, method
+from recengine.parameters import unknown_name
+from recengine.samples import SAMPLES, sample
+
+PAGES = {
+    "data": ":material/table_chart:",
+    "baselines": ":material/horizontal_rule:",
+    "similarity": ":material/hub:",
+    "predict": ":material/functions:",
+    "evaluate": ":material/leaderboard:",
+}
+_FRAMED = "page-is-framed"
+
+
+def page(name: str) -> st.Page:
+    script = PROJECT / "pages" / f"{name}.py"
+    return st.Page(script, title=name.capitalize(), icon=PAGES[name], default=name == "data")
+
+
+def run_app() -> None:
+    chosen = st.navigation([page(name) for name in PAGES], position="top")
+    st.set_page_config(f"{chosen.title} · recengine", ":material/grid_view:", layout="wide")
+    st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
+    try:
+        _follow_link()
+    except InputError as error:
+        show_error(error)
+    st.session_state[_FRAMED] = True
+    try:
+        chosen.run()
+    except InputError as error:
+        show_error(error)
+    RUNNER.ask("server", "compiled kernels", _compile_kernels, patience=600)
+
+
+def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View:
+    """Every page starts with this. It writes the heading and returns the view state."""
+    # On a cold server, Streamlit runs a deep link's script from pages/ without app.py.
+    if not st.session_state.pop(_FRAMED, False):
+        run_app()
+        st.stop()
+    state = view.current()
+    st.title(title, anchor=False)
+    st.markdown(sentence)
+    if name_data:
+        name, ratings = state.dataset.name, state.ratings
+        sizes = counted(len(ratings), "rating"), counted(len(ratings.users), "user")
+        items = counted(len(ratings.items), "item")
+        st.caption(" · ".join([f":material/database: {literal(name)}", *sizes, items]))
+    return state
+
+
+def _follow_link() -> None:
+    """Open what the address asks for, as in /predict?data=textbook&user=User3&item=ItemC."""
+    asked, state = st.query_params.to_dict(), view.current()
+    if not asked.keys() & {"data", "user", "item", "method"}:
+        return
+    st.query_params.clear()
+    if "data" in asked:
+        if asked["data"] not in SAMPLES:
+            raise unknown_name("sample", asked["data"], SAMPLES)
+        state.use(asked["data"])
+    state.aim_at(asked.get("user"), asked.get("item"), asked.get("method"))
+
+
+def _compile_kernels() -> None:
+    """While the visitor reads their first page, so that the first prediction need not wait."""
+    method(DEFAULT_METHOD).fit(sample("textbook")).recommend("User3")

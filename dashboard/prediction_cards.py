@@ -1,0 +1,98 @@
+"""The predictions and their reasons on the Predict page."""
+
+import streamlit as st
+
+from dashboard import work
+from dashboard.text import counted, literal
+from dashboard.widgets import chart, download_csv, show_note, table
+from recengine import overview
+from recengine.charts.explanation import SHOWN_WEIGHTS, waterfall, weight_bars
+from recengine.charts.style import method_colour
+from recengine.charts.tables import completed_heat_map
+from recengine.methods.explanation import TERM_COLUMNS, Explanation
+from recengine.methods.registry import method
+from recengine.ratings import Ratings
+
+_LISTED_TERMS = 500
+_SYMBOLS = (
+    "u is the user and i the item; v and j are the neighbouring users and items. r is a rating, "
+    "s a similarity, m a mean, μ the global mean, and b a bias or a whole baseline."
+)
+
+
+def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip: bool) -> None:
+    whys = [work.run(_explain, ratings, label, user, item) for label in labels]
+    decimals = 6 if overview.is_small(ratings) else 2
+    with st.grid(6, min_column_width=150):
+        if whys[0].actual is not None:
+            st.metric("Their own rating", f"{whys[0].actual:g}", border=True, height="stretch")
+        for why in whys:
+            flags = {
+                "fell back": why.fallback,
+                "clipped": clip and why.clipping,
+                "flawed": why.warning,
+            }
+            st.metric(
+                f':color[●]{{foreground="{method_colour(why.method)}"}} {literal(why.method)}',
+                f"{why.prediction if clip else why.unclipped:.{decimals}f}",
+                ", ".join(flag for flag, raised in flags.items() if raised) or None,
+                delta_color="orange",
+                delta_arrow="off",
+                help=literal(" ".join([method(why.method).summary, *why.notes(clip)])),
+                border=True,
+                height="stretch",
+            )
+    if whys[0].hidden:
+        how = " ".join(dict.fromkeys(why.hidden or "" for why in whys))
+        st.caption(f"This user has rated this item, so their rating is hidden. {how}")
+
+
+def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> None:
+    why = work.run(_explain, ratings, label, user, item)
+    st.caption(method(label).summary)
+    for note in why.notes(clip):
+        show_note(note)
+    neighbours = len(why.neighbours)
+    with st.grid(2 if neighbours else 1, min_column_width=380):
+        if neighbours:
+            shown = f"The {SHOWN_WEIGHTS} heaviest of " if neighbours > SHOWN_WEIGHTS else ""
+            with st.card(
+                "Neighbour weights", caption=f"{shown}{counted(neighbours, 'neighbour')}."
+            ):
+                chart(weight_bars(why), "The weight of each neighbour")
+        with st.card("From baseline to prediction", caption="The steps add up exactly."):
+            chart(waterfall(why, clip), "What each term adds to the prediction")
+    with st.card("The formula, with these numbers", caption=_SYMBOLS):
+        st.latex(why.worked)
+    cut = (
+        f"The first {_LISTED_TERMS} are listed; the download has all."
+        if len(why.terms) > _LISTED_TERMS
+        else None
+    )
+    with st.card("Every term", caption=cut):
+        used = why.terms.dropna(axis="columns", how="all").head(_LISTED_TERMS)
+        headings = {name: name.capitalize() for name in TERM_COLUMNS if name in used}
+        headings.pop("neighbour", None)
+        table(used, headings, decimals=6)
+        download_csv("Download the terms", lambda: why.terms, "terms.csv")
+
+
+def completed_table(ratings: Ratings, label: str, clip: bool) -> None:
+    filled = work.run(_complete, ratings, label, clip)
+    caption = f"Predictions of {literal(label)} are in colour, and the given ratings in grey."
+    with st.card("The whole table, with every gap filled in", caption=caption):
+        chart(completed_heat_map(filled, ratings.scale), "Every rating, given or predicted")
+        download_csv(
+            "Download the table",
+            lambda: filled.values.rename_axis("user"),
+            "completed.csv",
+            index=True,
+        )
+
+
+def _explain(ratings: Ratings, label: str, user: str, item: str) -> Explanation:
+    return work.fitted(ratings, label).explain(user, item, hide_rating=True)
+
+
+def _complete(ratings: Ratings, label: str, clip: bool) -> overview.Completed:
+    return overview.completed(work.fitted(ratings, label), clip)

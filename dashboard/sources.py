@@ -1,0 +1,32 @@
+"""Choosing the data in use: a sample, the upload, or a table typed on the page."""
+
+import streamlit as st
+
+from dashboard import typed_table
+from dashboard.text import literal
+from dashboard.view import TYPED, UPLOADED, View
+from recengine.samples import SAMPLES
+
+
+def choose_source(state: View) -> None:
+    names = {source: sample.title for source, sample in SAMPLES.items()}
+    names[TYPED] = "Type a table"
+    if UPLOADED in state.own:
+        names[UPLOADED] = literal(state.own[UPLOADED].name)
+
+    def switch() -> None:
+        source = st.session_state["source"]
+        first_time = source == TYPED and TYPED not in state.own
+        state.use(source, typed_table.starting_dataset() if first_time else None)
+
+    st.session_state["source"] = state.source
+    st.pills(
+        "Data in use",
+        names,
+        format_func=names.__getitem__,
+        required=True,
+        key="source",
+        on_change=switch,
+        wrap=True,
+        size="large",
+    )

@@ -1,0 +1,60 @@
+import streamlit as st
+
+import recengine as rec
+from dashboard import work
+from dashboard.navigation import open_page
+from dashboard.widgets import chart, show_note, table
+from recengine import overview
+from recengine.charts.comparison import error_bars
+from recengine.charts.overview import rater_bars
+
+BASELINES = ["global-mean", "user-mean", "item-mean", "bias"]
+LIST_COLUMNS = {"label": "Item", "mean": "Mean", "count": "Ratings"}
+
+state = open_page(
+    "Baselines",
+    "How far plain averages get you. A cleverer method is worth having only if it beats these.",
+)
+ratings = state.ratings
+
+st.subheader("The four baselines", anchor=False)
+try:
+    errors = work.run(rec.compare, ratings, BASELINES, seed=0).table
+except rec.DataError as error:
+    show_note(str(error))
+else:
+    st.caption(
+        "RMSE is the typical miss on ratings that were held out of the fit. Lower is better."
+    )
+    with st.grid(4, min_column_width=200):
+        for name, rmse in zip(BASELINES, errors["rmse"], strict=True):
+            with st.card(name, caption=rec.method(name).summary):
+                st.latex(rf"\hat r = {rec.method(name).formula}")
+                st.metric("RMSE", f"{rmse:.4f}")
+    chart(error_bars(errors), "The held-out RMSE of each baseline")
+
+st.subheader("Best and worst items", anchor=False)
+st.caption(
+    "A plain mean favours items with a few lucky ratings. Damping adds imaginary ratings at the "
+    f"global mean of {ratings.mean:.2f}, so that it takes many real ones to stand out."
+)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    end = st.segmented_control(
+        "Show", ["Best", "Worst"], required=True, **state.bind("end", "Best")
+    )
+    damping = st.slider("Damping", 0, 100, **state.bind("item-damping", 10))
+with st.grid(2, min_column_width=340):
+    with st.card(f"{end} by plain mean"):
+        table(work.run(overview.items_by_mean, ratings, 0, best=end == "Best"), LIST_COLUMNS, 2)
+    with st.card(f"{end} with damping {damping}"):
+        damped = work.run(overview.items_by_mean, ratings, damping, best=end == "Best")
+        table(damped, {"label": "Item", "damped": "Damped"} | LIST_COLUMNS, 2)
+
+st.subheader("Generous and harsh raters", anchor=False)
+st.caption("A user's bias is how far they rate above or below what the same items usually get.")
+generous = work.run(overview.raters_by_bias, ratings, generous=True)
+harsh = work.run(overview.raters_by_bias, ratings, generous=False)
+if generous.empty and harsh.empty:
+    show_note("Nobody rates higher or lower than anybody else.")
+else:
+    chart(rater_bars(generous, harsh), "The users with the highest and lowest bias")

@@ -1,0 +1,45 @@
+import streamlit as st
+
+from dashboard import prediction_cards as cards
+from dashboard.controls import method_controls
+from dashboard.navigation import open_page
+from dashboard.pickers import pick_chosen
+from recengine.methods.registry import DEFAULT_METHOD, METHODS
+from recengine.overview import is_small
+
+PREDICTORS = [name for name, method in METHODS.items() if method.predicts_ratings]
+USUAL = ["item-mean", "weighted-average", "adjusted-average", "user-knn", "item-knn"]
+
+state = open_page("Predict", "One user and one item: what each method predicts, and exactly why.")
+ratings = state.ratings
+
+left, right = st.columns(2, gap="medium")
+with left:
+    user = pick_chosen(state, "user")
+with right:
+    item = pick_chosen(state, "item")
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    names = st.pills(
+        "Methods side by side",
+        PREDICTORS,
+        selection_mode="multi",
+        wrap=True,
+        **state.bind("side-by-side", USUAL),
+    )
+    clip = st.toggle(f"Clip to {ratings.scale}", **state.bind("clip", True))
+side_by_side = st.container()
+
+st.subheader("Why", anchor=False)
+left, right = st.columns([1, 2], gap="medium", vertical_alignment="bottom")
+# A table that is small enough to check by hand opens with a method of the course notes.
+usual = "adjusted-average" if is_small(ratings) else DEFAULT_METHOD
+explained = left.selectbox("Method to explain", PREDICTORS, **state.bind("explained", usual))
+with right:
+    label = method_controls(state, explained, "predict")
+
+with side_by_side:
+    labels = [state.label(name, "predict") for name in PREDICTORS if name in (*names, explained)]
+    cards.side_by_side(ratings, labels, user, item, clip)
+cards.reasons(ratings, label, user, item, clip)
+if is_small(ratings):
+    cards.completed_table(ratings, label, clip)

@@ -1,0 +1,99 @@
+"""Charts of one explanation."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from recengine.charts.style import (
+    DOWN,
+    FAINT,
+    NEUTRAL,
+    UP,
+    figure,
+    height_for,
+    literal,
+    method_colour,
+    named_axis,
+    signed_bars,
+)
+from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Explanation
+from recengine.similarity.queries import NEIGHBOUR
+
+SHOWN_WEIGHTS = 12
+_SHOWN_STEPS = 8
+
+
+def weight_bars(why: Explanation) -> go.Figure:
+    """The heaviest neighbours."""
+    neighbours = why.neighbours
+    heaviest = neighbours.loc[neighbours[WEIGHT].abs().nlargest(SHOWN_WEIGHTS).index]
+    return signed_bars(
+        heaviest[TERM],
+        heaviest[WEIGHT],
+        [f"{row.weight:.1%} · rated {row.rating:g}" for row in heaviest.itertuples()],
+        x="Weight in the prediction",
+        y=f"Similar {why.neighbour_side}",
+        colour=method_colour(why.method),
+    ).update_xaxes(tickformat=".0%")
+
+
+def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
+    """From the first base term, a step a term, to the prediction."""
+    steps = _steps(why, clip)
+    labels, sizes = [label for label, _ in steps], np.array([size for _, size in steps])
+    result, levels = why.prediction if clip else why.unclipped, np.cumsum(sizes)
+    notes = [f"{sizes[0]:.3f}", *(f"{size:+.3f}" for size in sizes[1:]), f"<b>{result:.3f}</b>"]
+    labels.append("Prediction")
+    rows = np.arange(len(labels))
+    hover = [f"{literal(label)}: {note}" for label, note in zip(labels, notes, strict=True)]
+    # The ends are points, not bars from 0, so that the axis can zoom in on the steps.
+    ends = go.Scatter(
+        x=[levels[0], result],
+        y=rows[[0, -1]],
+        mode="markers+text",
+        marker={"size": 13, "symbol": "diamond", "color": [NEUTRAL, method_colour(why.method)]},
+        text=[notes[0], notes[-1]],
+        textposition="middle right",
+        hovertext=[hover[0], hover[-1]],
+        hoverinfo="text",
+        cliponaxis=False,
+    )
+    bars = go.Bar(
+        x=sizes[1:],
+        base=levels[:-1],
+        y=rows[1:-1],
+        orientation="h",
+        width=0.65,
+        marker_color=[UP if size >= 0 else DOWN for size in sizes[1:]],
+        text=notes[1:-1],
+        textposition="outside",
+        hovertext=hover[1:-1],
+        hoverinfo="text",
+        cliponaxis=False,
+    )
+    links = go.Scatter(
+        x=np.repeat(levels, 2),
+        y=np.repeat(rows, 2)[1:-1],
+        mode="lines",
+        line={"color": FAINT, "width": 1},
+        hoverinfo="skip",
+    )
+    drawn = figure(links, bars, ends, x="Rating", y="Term", height=height_for(len(labels)))
+    margin = 0.3 * (np.ptp(levels) or 1.0)
+    drawn.update_xaxes(range=[levels.min() - margin, levels.max() + margin])
+    return drawn.update_yaxes(named_axis(labels), range=[len(labels) - 0.5, -0.5])
+
+
+def _steps(why: Explanation, clip: bool) -> list[tuple[str, float]]:
+    """The base terms, the neighbours that move the result most, the rest as one, and the clip."""
+    base, neighbours = why.terms[why.terms[NEIGHBOUR].isna()], why.neighbours
+    largest = neighbours[CONTRIBUTION].abs().nlargest(_SHOWN_STEPS).index
+    steps = [
+        (str(term.term), float(term.contribution))
+        for part in (base, neighbours.loc[largest])
+        for term in part.itertuples()
+    ]
+    if len(rest := neighbours.drop(largest)):
+        steps.append((f"{len(rest):,} more", rest[CONTRIBUTION].sum()))
+    if clip and why.clipping:
+        steps.append(("Clipped to the scale", why.prediction - why.unclipped))
+    return steps
