@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from recengine.errors import OptionError as OptionError
     from recengine.errors import UnknownIdError as UnknownIdError
     from recengine.evaluation.comparison import compare as compare
+    from recengine.evaluation.tuning import tune as tune
     from recengine.methods.registry import method as method
     from recengine.methods.registry import method_names as method_names
     from recengine.ratings import Ratings as Ratings
@@ -35,6 +36,7 @@ _HOMES = {
     "method": "methods.registry",
     "method_names": "methods.registry",
     "compare": "evaluation.comparison",
+    "tune": "evaluation.tuning",
 }
 __all__ = list(_HOMES)
 

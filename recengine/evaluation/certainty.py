@@ -36,11 +36,11 @@ def with_intervals(metric: Metric, users: Codes, values: list[Floats], seed: int
     groups = group_of[users]
     counts = np.bincount(groups).astype(np.float64)
     draws = random.integers(size, size=(_RESAMPLES, size))
-    # The first row is the sample itself.
-    times_drawn = np.array([np.ones(size), *(np.bincount(row, minlength=size) for row in draws)])
+    times_drawn = np.array([np.bincount(row, minlength=size) for row in draws], np.float64)
     # One product a method, so that no figure depends on which others are compared.
     sums = np.array([times_drawn @ np.bincount(groups, each) for each in values])
-    figures = sums / (times_drawn @ counts)
+    # The first column is the sample itself.
+    figures = np.column_stack([[each.mean() for each in values], sums / (times_drawn @ counts)])
     if metric.is_error:
         figures = np.sqrt(figures)
         gaps = figures - figures[figures[:, 0].argmin()]

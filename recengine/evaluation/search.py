@@ -9,6 +9,7 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import DataError, OptionError
+from recengine.evaluation.certainty import NDCG, RMSE, Metric
 from recengine.evaluation.measuring import has_rmse, measure, rmse
 from recengine.evaluation.ranking import Ranking
 from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Fold, Split, make_folds
@@ -22,7 +23,7 @@ MOST_TRIALS = 1_000
 class Search(NamedTuple):
     best: AnyMethod
     """Unfitted."""
-    metric: str
+    metric: Metric
     trials: pd.DataFrame
     """A row a trial: its number, its `metric` on the validation rows, and its parameters."""
 
@@ -49,10 +50,10 @@ def search(
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    metric = "rmse" if has_rmse(model, train) else "ndcg"
-    judge = _judge(_validation(train, split), split.seed, None if metric == "rmse" else ranking)
+    metric = RMSE if has_rmse(model, train) else NDCG
+    judge = _judge(_validation(train, split), split.seed, None if metric.is_error else ranking)
     study = optuna.create_study(
-        direction="minimize" if metric == "rmse" else "maximize",
+        direction="minimize" if metric.is_error else "maximize",
         sampler=optuna.samplers.TPESampler(seed=split.seed),
     )
     space = searchable(model)
@@ -71,8 +72,8 @@ def search(
         with progress.step(max(len(rows), int(spent * trials)), trials):
             score = judge(model.unfitted(**values))
         study.tell(trial, score)
-        rows.append({"trial": len(rows) + 1, metric: score, **values})
-    winner = (min if metric == "rmse" else max)(rows, key=lambda row: row[metric])
+        rows.append({"trial": len(rows) + 1, metric.name: score, **values})
+    winner = (min if metric.is_error else max)(rows, key=lambda row: row[metric.name])
     changes = {name: winner[name] for name in given if winner[name] != given[name]}
     return Search(model.unfitted(**changes), metric, pd.DataFrame(rows))
 

@@ -136,7 +136,7 @@ def make_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> F
 def _refuse_idle_options(split: Split, test: Ratings | None) -> None:
     """`folds=10` alone must not quietly give a single random split."""
     used = {"seed"} if test is not None else {"seed", "split", KINDS[split.split].size}
-    for name in split.model_dump(exclude_defaults=True).keys() - used:
+    for name in sorted(split.model_fields_set - used):
         if test is not None:
             raise OptionError(f"With test ratings of your own, {name} has no meaning.")
         kinds = " or ".join(each for each, kind in KINDS.items() if kind.size == name)

@@ -5,6 +5,7 @@ Fitting only prepares the ratings; similarities are computed for the rows that a
 
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,20 +71,10 @@ class Neighbourhood(Method[Settings]):
         if recipe.combine == "sum":
             return Scores(deviations.copy(), weights == 0)
         guesses = self._centering.without_neighbours(pairs.users, pairs.items)
-        return Scores(self._average(pairs, guesses, deviations, weights), weights == 0)
-
-    def _average(
-        self, pairs: Pairs, guesses: Floats, deviations: Floats, weights: Floats
-    ) -> Floats:
-        """Predictions from each pair's weighted sum of deviations and its sum of weights."""
-        damping = self.recipe.damping
-        total = np.where(weights == 0, 1.0, weights + damping)
-        if self._centering.name == "none":
-            # Damping leans on the item's mean: with nothing to lean on it would pull toward 0.
-            return np.where(weights == 0, guesses, (deviations + damping * guesses) / total)
-        return (
-            guesses + self._centering.spreads[self._rows_and_columns(pairs)[0]] * deviations / total
-        )
+        spreads = self._centering.spreads[self._rows_and_columns(pairs)[0]]
+        centred = recipe.centering != "none"
+        values = average(guesses, spreads, deviations, weights, recipe.damping, centred)
+        return Scores(values, weights == 0)
 
     def _rows_and_columns(self, pairs: Pairs) -> tuple[Codes, Codes]:
         return (
@@ -173,6 +164,21 @@ class Neighbourhood(Method[Settings]):
         fallback = f"{cause}, so this is {'0' if recipe.combine == 'sum' else result}."
         steps = ("+".join(latex.operand(term) for term in base.values()),)
         return Reasoning(list_terms(base), steps, fallback, None, recipe.side)
+
+
+def average(
+    guess: Any, spread: Any, deviations: Any, weights: Any, damping: float, centred: bool
+) -> Any:
+    """The prediction from a weighted sum of deviations and the sum of the weights.
+
+    Plain arithmetic, so that it serves both whole arrays and, compiled, single numbers.
+    """
+    alone = weights == 0
+    total = weights + damping + alone
+    if centred:
+        return guess + spread * deviations / total
+    # Damping leans on the item's mean: with nothing to lean on it would pull toward 0.
+    return alone * guess + (weights != 0) * (deviations + damping * guess) / total
 
 
 def _negative_weights_warning(neighbours: pd.DataFrame) -> str | None:

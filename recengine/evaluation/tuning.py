@@ -1,0 +1,70 @@
+"""Tune a method on training ratings, then test it once, beside the method as given."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from recengine import progress
+from recengine.errors import OptionError
+from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.experiment import Entry, Experiment, Outcome
+from recengine.evaluation.measuring import seeded
+from recengine.evaluation.search import MOST_TRIALS
+from recengine.methods.registry import DEFAULT_METHOD, AnyMethod
+from recengine.ratings import Ratings
+
+DEFAULT_TRIALS = 40
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """With several folds, each is tuned on its own; `model` and `trials` are the first one's."""
+
+    model: AnyMethod
+    """The best found, unfitted."""
+    trials: pd.DataFrame
+    """A row a trial: its number, its score on the validation ratings, and its parameters."""
+    comparison: Comparison
+    """The method as given and as tuned, on the test ratings."""
+
+    def __repr__(self) -> str:
+        return f"<Tuning: {self.model.label}, the best of {len(self.trials)} trials>"
+
+
+def tune(
+    ratings: Ratings,
+    method: str | AnyMethod = DEFAULT_METHOD,
+    trials: int | None = None,
+    seed: int = 0,
+    *,
+    seconds: float | None = None,
+    ranking: bool = False,
+    **options: Any,
+) -> Tuning:
+    """Search for `trials` trials or `seconds` seconds, whichever ends first; by default 40 trials.
+
+    The other options are those of `compare`.
+    """
+    experiment = Experiment(ratings, seed=seed, **options)
+    entry = Entry.of(method)
+    if trials is None:
+        trials = entry.trials or (DEFAULT_TRIALS if seconds is None else MOST_TRIALS)
+    ranked = ranking or experiment.needs_lists([entry])
+    tuned = tune_within(experiment, entry.tuned(trials), ranked, seconds)
+    with progress.step(MOST_TRIALS - 1, MOST_TRIALS, entry.model.label):
+        given = experiment.run(Entry(entry.model), ranked)
+    first = tuned.searches[0]
+    comparison = Comparison(experiment, [given, tuned], ranked)
+    return Tuning(seeded(first.best, seed), first.trials, comparison)
+
+
+def tune_within(
+    experiment: Experiment, entry: Entry, ranked: bool, seconds: float | None
+) -> Outcome:
+    """The outcome's entry has the number of trials that were made, and so repeats it."""
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
+        raise OptionError(f'The time for tuning must be some seconds above 0, not "{seconds}".')
+    with progress.step(0, 1, f"Tuning {entry.model.label}"):
+        return experiment.run_or_raise(entry, ranked, seconds)

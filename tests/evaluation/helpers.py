@@ -1,0 +1,62 @@
+"""Ratings and made-up methods for the tests of the evaluation."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+import recengine as rec
+from recengine.methods.base import Method, Scores
+from recengine.parameters import Parameters, usually
+from tests.tables import random_frame
+
+SPLITS = [
+    {"split": "random"},
+    {"split": "k-fold", "folds": 3},
+    {"split": "per-user", "per_user": 2},
+    {"split": "time"},
+    {"split": "latest", "per_user": 2},
+]
+
+
+def dated_frame(seed, **shape):
+    frame = random_frame(seed, **{"users": 20, "items": 25, "density": 0.4} | shape)
+    times = np.random.default_rng(seed).integers(0, 60, len(frame))  # with ties
+    return frame.assign(timestamp=1e9 + 86_400 * times)
+
+
+def dated_ratings(seed, **shape):
+    return rec.Ratings.from_columns(*dated_frame(seed, **shape).to_dict("series").values())
+
+
+def with_values(ratings, values):
+    return replace(ratings, by_user=ratings.by_user.with_values(values))
+
+
+def pairs_of(ratings):
+    frame = ratings.to_frame()
+    return set(zip(frame["user"], frame["item"], strict=True))
+
+
+class NoisyParameters(Parameters):
+    seed: int = Field(0, ge=0, le=2**32 - 1)
+    noise: float = Field(0.5, ge=0, le=9, json_schema_extra=usually(0.1, 1))
+
+
+class Noisy(Method):
+    """The mean, plus seeded noise."""
+
+    name, summary, formula, colour = "noisy", "", "", "#000000"
+    Parameters = NoisyParameters
+
+    def _fit(self, ratings):
+        self._mean = ratings.mean
+
+    def _score(self, pairs):
+        random, count = np.random.default_rng(self.parameters.seed), len(pairs.users)
+        return Scores(
+            random.normal(self._mean, self.parameters.noise, count), np.zeros(count, bool)
+        )
+
+    def _reason(self, user, item):
+        raise NotImplementedError

@@ -1,0 +1,101 @@
+import itertools
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import recengine as rec
+from recengine.evaluation import search
+from recengine.evaluation.experiment import Entry, Experiment
+from recengine.methods.base import Method
+from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, with_values
+from tests.tables import all_pairs
+
+
+@pytest.mark.parametrize("options", [*SPLITS, {"test": dated_ratings(9, density=0.1)}], ids=str)
+@pytest.mark.parametrize("name", rec.method_names())
+def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
+    ratings, entry, fit = dated_ratings(0), Entry.of(name), Method.fit
+    entry = entry.tuned(2) if search.searchable(entry.model) else entry
+
+    def fitted_for_last_fold(ratings, options):
+        models = []
+        monkeypatch.setattr(Method, "fit", lambda *given: models.append(fit(*given)) or models[-1])
+        experiment = Experiment(ratings, **options)
+        outcome = experiment.run_or_raise(entry, ranked=False)
+        trials = [each.trials.to_dict() for each in outcome.searches[-1:]]
+        everything = models[-1].recommend(all_pairs(ratings)[0], n=99).to_dict("list")
+        return experiment.folds, (models[-1].label, trials, everything)
+
+    folds, before = fitted_for_last_fold(ratings, options)
+    values, random = ratings.values.copy(), np.random.default_rng(0)
+    values[folds.held_out[-1]] = random.uniform(-9, 9, len(folds.held_out[-1]))
+    if folds.test is not None:
+        options = {"test": with_values(folds.test, random.uniform(-9, 9, len(folds.test)))}
+    noisy_folds, after = fitted_for_last_fold(with_values(ratings, values), options)
+    assert (noisy_folds.actual != folds.actual).any()
+    assert after == before
+
+
+def test_trials_start_as_given_and_keep_to_the_declared_ranges():
+    tuning = rec.tune(dated_ratings(0), "item-knn:k=500,sweeps=3", trials=14)
+    first, rest = tuning.trials.iloc[0], tuning.trials.iloc[1:]
+    assert (first["k"], first["damping"]) == (500, rec.method("item-knn").parameters.damping)
+    assert len(tuning.trials) == 14
+    for name, declared in tuning.model.Parameters.declared().items():
+        if declared.usual:
+            assert rest[name].between(*declared.usual).all()
+            assert rest[name].nunique() > 1
+    best = tuning.trials.iloc[tuning.trials["rmse"].argmin()]
+    assert tuning.model.parameters.k == best["k"]
+    assert tuning.model.parameters.sweeps == 3
+
+
+def test_tuning_helps_and_the_model_it_names_gives_its_figure(movielens):
+    tuning = rec.tune(movielens, "item-mean", trials=8)
+    given, tuned = tuning.comparison.table["rmse"]
+    assert tuned < given
+    assert rec.compare(movielens, [tuning.model]).table["rmse"][0] == tuned
+
+
+@pytest.mark.parametrize("options", SPLITS[:2], ids=str)
+def test_the_count_of_trials_repeats_a_timed_search(options, monkeypatch):
+    clock = itertools.count()
+    monkeypatch.setattr(search, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    timed = rec.tune(dated_ratings(0), "bias", seconds=15, seed=4, **options)
+    assert 1 < len(timed.trials) < 15
+    again = rec.tune(dated_ratings(0), "bias", len(timed.trials), seed=4, **options)
+    pd.testing.assert_frame_equal(timed.trials, again.trials, check_exact=True)
+    label, rmse = timed.comparison.table.iloc[1][["method", "rmse"]]
+    assert label == f"bias:tuned={len(timed.trials)}"
+    assert rec.compare(dated_ratings(0), [label], 4, **options).table["rmse"][0] == rmse
+
+
+def test_the_seed_drives_the_tuner_and_is_not_tuned():
+    one, two = (rec.tune(dated_ratings(0), Noisy(), 3, seed) for seed in (1, 2))
+    assert list(one.trials) == ["trial", "rmse", "noise"]
+    assert list(one.trials["noise"]) != list(two.trials["noise"])
+    assert two.model.parameters.seed == 2
+
+
+def test_a_method_that_only_ranks_is_tuned_for_the_highest_ndcg():
+    tuning = rec.tune(dated_ratings(0), "similarity-sum", trials=8)
+    scores = tuning.trials.groupby("side")["ndcg"].max()
+    assert scores.nunique() == 2
+    assert tuning.model.parameters.side == scores.idxmax()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "global-mean"}, "no parameters to tune"),
+        ({"trials": 0}, "from 1 to 1,000 trials"),
+        ({"method": "bias:tuned=many"}, "from 1 to 1,000 trials"),
+        ({"seconds": 0}, "seconds above 0"),
+        ({}, "at least 50 training ratings"),
+    ],
+)
+def test_refusals(textbook, options, message):
+    with pytest.raises(rec.InputError, match=message):
+        rec.tune(textbook, **options)
