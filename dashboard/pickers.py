@@ -45,7 +45,6 @@ def pick(
 
     query, searched = "", len(ids) > _LISTED_WHOLE
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
-    list_place = row.container()
     if searched:
         query = row.text_input(
             f"Search {side}s",
@@ -54,7 +53,7 @@ def pick(
             live="400ms",
             placeholder="Title or id" if ids.titles is not None else "Name or id",
             on_change=take_best_match,
-            width=170,
+            width=150,
         )
     matches = ids.search(query, counts)[: _MATCHES if searched else None]
     codes = dict.fromkeys([*ids.codes([] if query else likely), *matches, ids.code(holder[slot])])
@@ -62,7 +61,7 @@ def pick(
         ids.id(code): f"{ids.label(code)} · {counted(counts[code], 'rating')}" for code in codes
     }
     st.session_state[list_key] = holder[slot]
-    list_place.selectbox(
+    row.selectbox(
         label, options, format_func=options.__getitem__, key=list_key, on_change=take_listed
     )
     if not len(matches):

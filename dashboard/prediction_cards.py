@@ -4,10 +4,9 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.text import counted, literal
-from dashboard.widgets import chart, download_csv, show_note, table
+from dashboard.widgets import chart, download_csv, method_tag, show_note, table
 from recengine import overview
 from recengine.charts.explanation import SHOWN_WEIGHTS, waterfall, weight_bars
-from recengine.charts.style import method_colour
 from recengine.charts.tables import completed_heat_map
 from recengine.methods.explanation import TERM_COLUMNS, Explanation
 from recengine.methods.registry import method
@@ -22,18 +21,19 @@ _SYMBOLS = (
 
 def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip: bool) -> None:
     whys = [work.run(_explain, ratings, label, user, item) for label in labels]
+    tiles = len(whys) + (whys[0].actual is not None)
     decimals = 6 if overview.is_small(ratings) else 2
-    with st.grid(6, min_column_width=150):
+    with st.grid(min(6, max(3, tiles)), min_column_width=150):
         if whys[0].actual is not None:
             st.metric("Their own rating", f"{whys[0].actual:g}", border=True, height="stretch")
         for why in whys:
             flags = {
                 "fell back": why.fallback,
                 "clipped": clip and why.clipping,
-                "flawed": why.warning,
+                "negative weights": why.warning,
             }
             st.metric(
-                f':color[●]{{foreground="{method_colour(why.method)}"}} {literal(why.method)}',
+                method_tag(why.method),
                 f"{why.prediction if clip else why.unclipped:.{decimals}f}",
                 ", ".join(flag for flag, raised in flags.items() if raised) or None,
                 delta_color="orange",
@@ -62,8 +62,9 @@ def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> N
                 chart(weight_bars(why), "The weight of each neighbour")
         with st.card("From baseline to prediction", caption="The steps add up exactly."):
             chart(waterfall(why, clip), "What each term adds to the prediction")
-    with st.card("The formula, with these numbers", caption=_SYMBOLS):
+    with st.card("The formula, with these numbers"):
         st.latex(why.worked)
+        st.caption(_SYMBOLS)
     cut = (
         f"The first {_LISTED_TERMS} are listed; the download has all."
         if len(why.terms) > _LISTED_TERMS

@@ -1,4 +1,4 @@
-"""The grid and the worked pair on the Similarity page."""
+"""The neighbours, the grid and the worked pair on the Similarity page."""
 
 from typing import Any
 
@@ -9,14 +9,32 @@ from dashboard.pickers import pick
 from dashboard.text import counted, literal
 from dashboard.view import View
 from dashboard.widgets import chart, download_csv, show_note
-from recengine.charts.similarity import measure_bars, shared_scatter
+from recengine.charts.similarity import measure_bars, neighbour_bars, shared_scatter
 from recengine.charts.tables import similarity_heat_map
 from recengine.ids import Side, other_side
 from recengine.ratings import Ratings
 from recengine.similarity.pairs import every_measure, explain_similarity
-from recengine.similarity.queries import similarity
+from recengine.similarity.queries import (
+    NEIGHBOUR,
+    similar,
+    similarity_and_overlap,
+    why_no_neighbours,
+)
 
 WHOLE_GRID = 50
+_NEIGHBOURS = 15
+
+
+def neighbours_card(ratings: Ratings, side: Side, chosen: str, measure: str) -> list[str]:
+    """Returns the ids of the neighbours that it shows."""
+    asking: dict[str, Any] = {side: chosen}
+    neighbours = work.run(similar, ratings, n=_NEIGHBOURS, measure=measure, **asking)
+    with st.card("Nearest neighbours", caption="Each with the number of ratings that it rests on."):
+        if neighbours.empty:
+            show_note(why_no_neighbours(side))
+        else:
+            chart(neighbour_bars(neighbours, side), f"The most similar {side}s")
+    return list(neighbours[NEIGHBOUR])
 
 
 def grid_card(ratings: Ratings, side: Side, neighbourhood: list[str], measure: str) -> None:
@@ -28,10 +46,10 @@ def grid_card(ratings: Ratings, side: Side, neighbourhood: list[str], measure: s
     with st.card(
         heading, caption=f"How alike {'all' if whole else 'these'} {side}s are, pair by pair."
     ):
-        grid = work.run(similarity, ratings, measure=measure, **_asking(side, members))
+        grid, overlaps = work.run(similarity_and_overlap, ratings, side, members, measure)
         labels = ids.labels(ids.codes(members))
         grid = grid.set_axis(labels).set_axis(labels, axis="columns").rename_axis(side)
-        chart(similarity_heat_map(grid, side), "The similarity of each pair")
+        chart(similarity_heat_map(grid, overlaps, side), "The similarity of each pair")
         download_csv("Download the grid", lambda: grid, f"{side}-{measure}.csv", index=True)
 
 
@@ -44,7 +62,8 @@ def pair_cards(state: View, side: Side, chosen: str, neighbours: list[str], meas
         held.update(of=(ratings.digest, side, chosen), partner=next(iter(neighbours), anyone_else))
     with st.columns(2, gap="medium")[0]:
         label = f"Compare {literal(ids.label(ids.code(chosen)))} with"
-        asking = _asking(side, [chosen, pick(ratings, side, label, held, "partner", neighbours)])
+        partner = pick(ratings, side, label, held, "partner", neighbours)
+    asking: dict[str, Any] = {f"{side}s": [chosen, partner]}
 
     pair = work.run(explain_similarity, ratings, measure=measure, **asking)
     first, second = map(literal, pair.labels)
@@ -60,10 +79,6 @@ def pair_cards(state: View, side: Side, chosen: str, neighbours: list[str], meas
                 chart(shared_scatter(pair, ratings.scale), "One's ratings against the other's")
             else:
                 show_note("They have no rating in common.")
-        with st.card("What every measure says", caption=f"All from the same {shared} in common."):
+        with st.card("What every measure says", caption=f"With {shared} in common."):
             measures = work.run(every_measure, ratings, **asking)
             chart(measure_bars(measures), "The pair's similarity by each measure")
-
-
-def _asking(side: Side, ids: list[str]) -> dict[str, Any]:
-    return {f"{side}s": ids}

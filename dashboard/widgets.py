@@ -8,7 +8,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dashboard.text import literal
+from recengine.charts.style import method_colour
 from recengine.export import to_csv
+
+# Long titles are cut short, so that a phone still shows the numbers beside them.
+_LONG_TEXT, _LONG_TEXT_PIXELS = 30, 190
 
 
 def chart(figure: go.Figure, alt: str) -> None:
@@ -20,7 +24,9 @@ def table(rows: pd.DataFrame, columns: dict[str, str], decimals: int = 3, **opti
     """Those `columns` of `rows`, under these headings. Cells are never read as Markdown."""
     config: dict[str, Any] = dict(columns)
     for name, heading in columns.items():
-        if rows[name].dtype.kind == "f":
+        if rows[name].dtype.kind == "O" and rows[name].astype("str").str.len().max() > _LONG_TEXT:
+            config[name] = st.column_config.TextColumn(heading, width=_LONG_TEXT_PIXELS)
+        elif rows[name].dtype.kind == "f":
             whole = (rows[name].dropna() % 1 == 0).all()
             config[name] = st.column_config.NumberColumn(
                 heading, format="%d" if whole else f"%.{decimals}f"
@@ -42,6 +48,11 @@ def download_csv(
         on_click="ignore",
         icon=":material/download:",
     )
+
+
+def method_tag(label: str) -> str:
+    """Markdown for a method's label, after a dot of its colour."""
+    return f':color[●]{{foreground="{method_colour(label)}"}} {literal(label)}'
 
 
 def show_error(error: Exception) -> None:

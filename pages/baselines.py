@@ -3,12 +3,16 @@ import streamlit as st
 import recengine as rec
 from dashboard import work
 from dashboard.navigation import open_page
-from dashboard.widgets import chart, show_note, table
+from dashboard.widgets import chart, method_tag, show_note, table
 from recengine import overview
 from recengine.charts.comparison import error_bars
 from recengine.charts.overview import rater_bars
 
 BASELINES = ["global-mean", "user-mean", "item-mean", "bias"]
+NO_RMSE = (
+    "These values are counts or bare interactions, not ratings on a scale, so RMSE would mean "
+    "nothing. The Evaluate page judges methods on them by ranking."
+)
 LIST_COLUMNS = {"label": "Item", "mean": "Mean", "count": "Ratings"}
 
 state = open_page(
@@ -19,18 +23,24 @@ ratings = state.ratings
 
 st.subheader("The four baselines", anchor=False)
 try:
+    if ratings.implicit:
+        raise rec.DataError(NO_RMSE)
     errors = work.run(rec.compare, ratings, BASELINES, seed=0).table
 except rec.DataError as error:
     show_note(str(error))
 else:
     st.caption(
-        "RMSE is the typical miss on ratings that were held out of the fit. Lower is better."
+        "RMSE is the typical miss on ratings that were held out of the fit. Lower is better. "
+        "The lines are 95% intervals."
     )
     with st.grid(4, min_column_width=200):
         for name, rmse in zip(BASELINES, errors["rmse"], strict=True):
-            with st.card(name, caption=rec.method(name).summary):
+            with st.container(border=True, height="stretch"):
+                st.metric(
+                    method_tag(name), f"{rmse:.4f}", "held-out RMSE", "off", delta_arrow="off"
+                )
+                st.caption(rec.method(name).summary)
                 st.latex(rf"\hat r = {rec.method(name).formula}")
-                st.metric("RMSE", f"{rmse:.4f}")
     chart(error_bars(errors), "The held-out RMSE of each baseline")
 
 st.subheader("Best and worst items", anchor=False)

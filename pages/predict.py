@@ -26,7 +26,11 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         wrap=True,
         **state.bind("side-by-side", USUAL),
     )
-    clip = st.toggle(f"Clip to {ratings.scale}", **state.bind("clip", True))
+    clip = st.toggle(
+        "Clip to the scale",
+        help=f"Keep predictions within {ratings.scale}.",
+        **state.bind("clip", True),
+    )
 side_by_side = st.container()
 
 st.subheader("Why", anchor=False)

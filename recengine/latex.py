@@ -31,5 +31,5 @@ def series(term: Callable[[int], str], count: int, joiner: str = "+") -> str:
 
 def working(left: str, *steps: str) -> str:
     """`left = step`, one step a line."""
-    lines = r" \\[4pt] ".join(f"&= {step}" for step in dict.fromkeys(steps))
+    lines = r" \\[12pt] ".join(f"&= {step}" for step in dict.fromkeys(steps))
     return rf"\begin{{aligned}} {left} {lines} \end{{aligned}}"

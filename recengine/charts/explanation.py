@@ -33,7 +33,7 @@ def weight_bars(why: Explanation) -> go.Figure:
         x="Weight in the prediction",
         y=f"Similar {why.neighbour_side}",
         colour=method_colour(why.method),
-    ).update_xaxes(tickformat=".0%")
+    ).update_xaxes(tickformat=".1~%")
 
 
 def waterfall(why: Explanation, clip: bool = True) -> go.Figure:

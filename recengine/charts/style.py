@@ -15,7 +15,9 @@ DIVERGING = [[0.0, DOWN], [0.5, "rgba(140, 147, 157, 0.15)"], [1.0, UP]]
 
 HEIGHT = 320
 _ROW_HEIGHT = 26
+_CAPTIONED_ROW_HEIGHT = 32
 _LONGEST_TICK = 24
+_LONGEST_LABEL = 32
 
 
 def method_colour(label: str) -> str:
@@ -61,7 +63,7 @@ def figure(*traces: object, x: str, y: str, height: int = HEIGHT) -> go.Figure:
             "showlegend": False,
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
             "dragmode": False,
-            "xaxis": {"title": {"text": x}, "automargin": True},
+            "xaxis": {"title": {"text": x, "standoff": 10}, "automargin": True},
             "yaxis": {"title": {"text": y}, "automargin": True},
         },
     )
@@ -76,18 +78,29 @@ def signed_bars(
     y: str,
     colour: str = ACCENT,
 ) -> go.Figure:
-    """A horizontal bar a label, top down, each with a note. Negative ones stand out."""
+    """A horizontal bar a label, top down; negative ones are grey.
+
+    Each label and its note stand above the bar, where a phone has room for them too.
+    """
     labels, values, notes = list(labels), list(values), list(notes)
     bars = go.Bar(
         x=values,
         orientation="h",
-        marker_color=[colour if value >= 0 else FAINT for value in values],
-        text=notes,
-        cliponaxis=False,
+        width=0.3,
+        marker_color=[colour if value >= 0 else NEUTRAL for value in values],
         hovertext=[
             f"{literal(label)}<br>{note}" for label, note in zip(labels, notes, strict=True)
         ],
         hoverinfo="text",
     )
-    drawn = figure(bars, x=x, y=y, height=height_for(len(labels)))
-    return drawn.update_yaxes(named_axis(labels), autorange="reversed")
+    above = {"xref": "paper", "yanchor": "bottom", "yshift": 3, "showarrow": False, "font_size": 12}
+    names = [literal(shortened(label, _LONGEST_LABEL)) for label in labels]
+    captions = [
+        {"text": text, "x": edge, "y": row, **above}
+        for edge, texts in enumerate((names, notes))
+        for row, text in enumerate(texts)
+    ]
+    rows = max(len(labels), 2)
+    drawn = figure(bars, x=x, y=y, height=80 + _CAPTIONED_ROW_HEIGHT * rows)
+    drawn.update_layout(annotations=captions, margin_t=4, hovermode="y")
+    return drawn.update_yaxes(named_axis([]), range=[rows - 0.6, -0.9])

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from recengine.arrays import Floats
 from recengine.charts.style import DIVERGING, NEUTRAL, SEQUENTIAL, figure, literal, named_axis
 from recengine.ids import Side
 from recengine.overview import Completed
@@ -28,12 +29,16 @@ def completed_heat_map(table: Completed, scale: Scale) -> go.Figure:
     return drawn.add_trace(given)
 
 
-def similarity_heat_map(grid: pd.DataFrame, side: Side) -> go.Figure:
+def similarity_heat_map(grid: pd.DataFrame, overlaps: Floats, side: Side) -> go.Figure:
     """The diagonal is left out, so that it does not take up the colour scale."""
     others = grid.mask(np.eye(len(grid), dtype=bool))
     reach = float(others.abs().fillna(0).to_numpy().max()) or 1.0
     name = side.capitalize()
-    return _heat_map(others, name, name, "Similarity", Scale(-reach, reach), DIVERGING, ".2f")
+    drawn = _heat_map(others, name, name, "Similarity", Scale(-reach, reach), DIVERGING, ".2f")
+    return drawn.update_traces(
+        hovertext=[[f"{overlap:,.0f} shared" for overlap in row] for row in overlaps],
+        hovertemplate="%{customdata}<br>Similarity: %{z:.6~f}, on %{hovertext}<extra></extra>",
+    )
 
 
 def _heat_map(
@@ -66,9 +71,12 @@ def _heat_map(
         hovertemplate=f"%{{customdata}}<br>{what}: %{{z:.6~f}}<extra></extra>",
         hoverongaps=False,
     )
-    drawn = figure(cells, x=x, y=y, height=230 + height * (32 if height <= 12 else 16))
+    drawn = figure(
+        cells, x=x, y=y, height=(170 if width <= 5 else 260) + height * (34 if height <= 12 else 16)
+    )
     small_print = {"tickfont": {"size": 11}}
-    drawn.update_xaxes(named_axis(table.columns, _LONGEST_TICK) | small_print)
+    upright = {} if with_numbers else {"tickangle": -90}
+    drawn.update_xaxes(named_axis(table.columns, _LONGEST_TICK) | small_print | upright)
     return drawn.update_yaxes(
         named_axis(table.index, _LONGEST_TICK) | small_print, autorange="reversed"
     )

@@ -59,7 +59,7 @@ def explain_similarity(
     )
     x, y = x[in_first], y[in_second]
     space = prepare(ratings, side, measure, shrinkage)
-    value = float(grid(space, codes[:1], codes[1:])[0, 0])
+    value = float(grid(space, codes[:1], codes[1:])[0, 0, 0])
     centred = space.rows.row(codes[0])[1][in_first], space.rows.row(codes[1])[1][in_second]
     return Pair(
         side,

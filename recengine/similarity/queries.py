@@ -70,6 +70,13 @@ def similarity(
 ) -> pd.DataFrame:
     """The square grid of similarities among these users, or items, labelled by id."""
     side, names = one_side(users, items, "users= or items=")
+    return similarity_and_overlap(ratings, side, names, measure, shrinkage)[0]
+
+
+def similarity_and_overlap(
+    ratings: Ratings, side: Side, names: Iterable[Id], measure: str, shrinkage: float | None = None
+) -> tuple[pd.DataFrame, Floats]:
+    """The grid of `similarity`, and the number of shared ratings behind each of its cells."""
     ids, asked = ratings.ids(side), as_text(names)
     if len(asked) > LARGEST_GRID:
         raise OptionError(f"A grid takes at most {LARGEST_GRID:,} {side}s, not {len(asked):,}.")
@@ -78,20 +85,21 @@ def similarity(
         codes[place] = ids.code(asked[place].as_py())
     labels = pd.Index(ids.ids(codes), name=side)
     space = prepare(ratings, side, measure, shrinkage)
-    return pd.DataFrame(grid(space, codes, codes), labels, labels)
+    similarities, overlaps = grid(space, codes, codes)
+    return pd.DataFrame(similarities, labels, labels), overlaps
 
 
 def grid(space: Space, rows: Codes, others: Codes) -> Floats:
-    """The similarity of each of `rows` to each of `others`."""
+    """Two tables: the similarity of each of `rows` to each of `others`, and their overlap."""
     records, scratch = new_records(space), np.empty((3, len(others)))
     others = frozen(others, np.int32)
-    similarities = np.empty((len(rows), len(others)))
+    tables = np.empty((2, len(rows), len(others)))
     for place, row in enumerate(rows):
         additions = accumulate(space, row, records)
         finish(space, row, records, others, scratch)
         clear(space, row, additions, records)
-        similarities[place] = scratch[0]
-    return similarities
+        tables[:, place] = scratch[[0, 2]]
+    return tables
 
 
 def one_side(user: Asked | None, item: Asked | None, options: str) -> tuple[Side, Asked]:

@@ -1,0 +1,26 @@
+import sys
+
+import numpy as np
+import pytest
+
+from benchmarks import knn
+from benchmarks.generated import generate
+from benchmarks.suite import Case
+
+
+def test_generated_ratings_are_distinct_and_long_tailed():
+    rows = generate(20_000, 600, 400)
+    assert len(rows.drop_duplicates(["user", "item"])) == 20_000
+    assert set(rows["rating"]) == {1, 2, 3, 4, 5}
+    counts = rows["item"].value_counts()
+    assert counts.max() > 5 * counts.median()
+
+
+def test_contenders_are_scored_on_the_same_rows(monkeypatch):
+    pytest.importorskip("surprise")
+    monkeypatch.setattr(knn, "PEERS", ["surprise"])
+    monkeypatch.setattr(knn, "TASKS", ["item-knn"])
+    case = Case("small", generate(4_000, 120, 90), sys.executable)
+    ours, theirs = knn.speed(case)
+    assert np.isclose(ours["rmse"], theirs["rmse"], atol=0.06)
+    assert (ours["library"], theirs["library"]) == ("recengine", "surprise")

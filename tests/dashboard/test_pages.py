@@ -1,0 +1,100 @@
+"""The pages without a browser: quick enough to try many tables."""
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import recengine as rec
+from dashboard.navigation import PAGES
+from dashboard.typed_table import rows_of
+from dashboard.view import UPLOADED, Dataset, View
+from recengine.locations import PROJECT
+from tests.tables import FILES, from_rows, random_ratings
+
+TABLES = {
+    "one rating": lambda: from_rows([("a", "x", 3)]),
+    "one user": lambda: from_rows([("a", "x", 1), ("a", "y", 4), ("a", "z", 5)]),
+    "one item": lambda: from_rows([("a", "x", 1), ("b", "x", 4)]),
+    "strangers": lambda: from_rows([("a", "x", 9), ("b", "y", 8), ("c", "z", 7)]),
+    "constant": lambda: random_ratings(0, values=(5,)),
+    "continuous": lambda: random_ratings(0, users=60, values=None),
+    "literal names": lambda: rec.load(FILES / "literal-names.csv"),
+    "play counts": lambda: rec.load(FILES / "play-counts.tsv"),
+    "purchases": lambda: rec.load(FILES / "purchases.csv"),
+}
+
+
+def visit(page, ratings=None, **link):
+    app = AppTest.from_file(PROJECT / "app.py", default_timeout=120)
+    app.session_state["view"] = state = View()
+    if ratings is not None:
+        state.use(UPLOADED, Dataset("mine.csv", ratings))
+    app.query_params.update(link)
+    return rerun(app.switch_page(f"pages/{page}.py"))
+
+
+def rerun(changed):
+    app = changed.run()
+    assert not app.exception
+    return app
+
+
+def numbers(app):
+    return {metric.label.split("} ")[-1].replace("\\", ""): metric.value for metric in app.metric}
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("table", TABLES)
+def test_every_page_works_or_says_why_not(page, table):
+    app = visit(page, TABLES[table]())
+    assert app.title[0].value == page.capitalize()
+    assert app.get("plotly_chart") or app.info or app.error
+
+
+@pytest.mark.parametrize("name", [n for n in rec.method_names() if rec.method(n).predicts_ratings])
+def test_every_method_is_explained(textbook, name):
+    app = visit("predict", data="textbook", method=name)
+    expected = rec.method(name).fit(textbook).predict("User3", "ItemC")[0]
+    assert numbers(app)[name] == f"{expected:.6f}"
+    assert app.latex
+
+
+def test_moving_k_or_the_measure_changes_the_prediction(movielens):
+    app = visit("predict", user="15", item="Heat (1995)")
+    app = rerun(app.slider(key="predict-item-knn-k").set_value(2))
+    app = rerun(app.selectbox(key="predict-item-knn-similarity").set_value("msd"))
+    label = "item-knn:k=2,similarity=msd"
+    why = rec.method(label).fit(movielens).explain("15", "Heat (1995)", hide_rating=True)
+    assert numbers(app)[label] == f"{why.prediction:.2f}"
+    assert numbers(app)["Their own rating"] == f"{why.actual:g}"
+
+
+def test_clipping_is_explained_and_can_be_turned_off():
+    rows = [("a", "x", 1), ("a", "y", 5), ("b", "x", 5), ("b", "y", 1), ("b", "z", 4)]
+    app = visit("predict", from_rows(rows), method="weighted-average")
+    assert numbers(app)["weighted-average"] == "1.000000"
+    assert any("Clipped to 1" in note.value for note in app.info)
+    app = rerun(app.toggle(key="clip").set_value(False))
+    assert numbers(app)["weighted-average"] == "-4.000000"
+
+
+def test_uploads_that_differ_in_one_rating_give_different_results(movielens):
+    frame = movielens.to_frame()
+    edited = frame.assign(rating=frame["rating"].mask(frame.index == 50_000, 500))
+    means = [numbers(visit("predict", from_rows(f), method="global-mean")) for f in (frame, edited)]
+    assert means[0]["global-mean"] != means[1]["global-mean"]
+
+
+def test_a_link_to_an_unknown_user_says_so():
+    assert "Near matches" in visit("predict", data="textbook", user="User4").error[0].value
+
+
+def test_a_typed_grid_becomes_rows():
+    cells = pd.DataFrame(
+        [[None, "x", " y "], ["a", "5", ""], [None, None, None], ["b", "0", "1,5"]]
+    )
+    assert rows_of(cells).to_numpy().tolist() == [
+        ["a", "x", "5"],
+        ["b", "x", "0"],
+        ["b", "y", "1,5"],
+    ]

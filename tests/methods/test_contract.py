@@ -1,0 +1,175 @@
+"""What every registered method promises."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import recengine as rec
+from recengine.methods.registry import METHODS
+from tests.formulas import values_of
+from tests.tables import all_pairs, from_rows, random_frame, random_ratings
+
+VARIANTS = [
+    "item-mean:damping=2",
+    "knn-mean:pool=all",
+    "knn-vote:pool=all",
+    "similarity-sum:side=item",
+    "user-knn:k=3,centering=zscore,similarity=pearson,negative=true",
+    "item-knn:k=2,centering=none,similarity=msd",
+    "item-knn:k=3,centering=mean,similarity=jaccard,min_overlap=3",
+]
+AWKWARD = {
+    "one rating": [("a", "x", 3)],
+    "one user": [("a", "x", 1), ("a", "y", 4), ("a", "z", 5)],
+    "one item": [("a", "x", 1), ("b", "x", 4), ("c", "x", 5)],
+    "zeros": [("a", "x", 0), ("b", "x", 1), ("b", "y", 0)],
+    "strangers": [("a", "x", 9), ("b", "y", 8), ("c", "z", 7)],
+    "counts": random_frame(0, users=6, items=5, values=(1, 2, 3, 40, 660)),
+}
+
+
+@pytest.fixture(params=[*rec.method_names(), *VARIANTS])
+def model(request):
+    return rec.method(request.param)
+
+
+@pytest.fixture(params=[n for n in [*METHODS, *VARIANTS] if rec.method(n).predicts_ratings])
+def predictor(request):
+    return rec.method(request.param)
+
+
+def everything(model):
+    """All that a model says about its ratings: full lists, and predictions if it makes them."""
+    ratings = model.ratings
+    lists = model.recommend(ratings.users.text, n=len(ratings.items))
+    return lists, model.predict(*all_pairs(ratings)) if model.predicts_ratings else []
+
+
+def assert_same(first, second):
+    (first_lists, first_predictions), (lists, predictions) = everything(first), everything(second)
+    pd.testing.assert_frame_equal(first_lists, lists, check_exact=True)
+    np.testing.assert_array_equal(first_predictions, predictions)
+
+
+def test_it_declares_itself(model):
+    assert model.summary.endswith(".")
+    assert model.formula
+    assert [other.colour for other in METHODS.values()].count(model.colour) == 1
+    assert all(parameter.help for parameter in model.Parameters.declared().values())
+    assert rec.method(model.label).parameters == model.parameters
+
+
+def test_row_order_changes_nothing(model):
+    frame = random_frame(1)
+    assert_same(model.fit(from_rows(frame)), model.unfitted().fit(from_rows(frame[::-1])))
+
+
+def test_it_pickles(model):
+    assert_same(model.fit(random_ratings(2)), pickle.loads(pickle.dumps(model)))
+
+
+def test_a_second_fit_forgets_the_first(model):
+    model.fit(random_ratings(3, users=20)).fit(random_ratings(4))
+    assert_same(model, model.unfitted().fit(random_ratings(4)))
+
+
+def test_terms_add_up(model):
+    ratings = random_ratings(5, users=7, items=5)
+    lists = model.fit(ratings).recommend(ratings.users.text, n=5)
+    scores = {(row.user, row.item): row.score for row in lists.itertuples()}
+    if model.predicts_ratings:
+        pairs = all_pairs(ratings)
+        scores = dict(zip(zip(*pairs, strict=True), model.predict(*pairs, clip=False), strict=True))
+    for (user, item), score in scores.items():
+        why = model.explain(user, item)
+        assert why.terms["contribution"].sum() == why.unclipped == pytest.approx(score, abs=1e-9)
+        lines = values_of(why.worked)
+        assert lines == pytest.approx([score] * max(1, len(lines)), abs=2e-3)
+        if why.neighbour_side:
+            assert (user if why.neighbour_side == "user" else item) not in set(
+                why.terms["neighbour"]
+            )
+            assert (
+                why.neighbours[["similarity", "overlap", "rating", "weight"]].notna().all(axis=None)
+            )
+
+
+def test_lists_hold_exactly_the_unseen_items_best_first(model):
+    frame = random_frame(6)
+    lists = model.fit(from_rows(frame)).recommend(["u0", "u1", "u0", "stranger"], n=100)
+    assert list(lists.columns) == ["user", "rank", "item", "score"]
+    assert list(lists["user"].unique()) == ["u0", "u1", "stranger"]
+    for user, own in lists.groupby("user"):
+        seen = set(frame["item"][frame["user"] == user])
+        assert sorted(own["item"]) == sorted(set(frame["item"]) - seen)
+        assert list(own["rank"]) == list(range(1, len(own) + 1))
+        assert own["score"].is_monotonic_decreasing
+        assert list(model.recommend(user, n=2)["item"]) == list(own["item"][:2])
+
+
+@pytest.mark.parametrize("rows", AWKWARD.values(), ids=AWKWARD)
+def test_awkward_tables_give_finite_numbers(model, rows):
+    ratings = from_rows(rows)
+    lists, predictions = everything(model.fit(ratings))
+    assert len(lists) == len(ratings.users) * len(ratings.items) - len(ratings)
+    assert all(ratings.scale.low <= value <= ratings.scale.high for value in predictions)
+    assert np.isfinite(model.explain(ratings.users.id(0), ratings.items.id(0)).unclipped)
+
+
+def test_asking_for_an_unknown_name_gives_near_matches(model, textbook):
+    with pytest.raises(rec.UnknownIdError, match=r'no item "ItemE".*Near matches: "Item'):
+        model.fit(textbook).explain("User1", "ItemE")
+
+
+def test_it_must_be_fitted_first(model):
+    with pytest.raises(rec.InputError, match="not fitted"):
+        model.recommend("a")
+
+
+@pytest.mark.parametrize("value", [5, 0, 0.1])
+def test_constant_ratings_predict_that_rating(predictor, value):
+    ratings = random_ratings(7, values=(value,))
+    np.testing.assert_allclose(
+        predictor.fit(ratings).predict(*all_pairs(ratings), clip=False), value
+    )
+
+
+def test_unknown_ids_fall_back_and_are_counted(predictor):
+    ratings = random_ratings(8)
+    scores = predictor.fit(ratings).predict_in_full(
+        ["new", "u0", "new", None], ["i0", "new", "new", None]
+    )
+    assert ((scores.values >= 1) & (scores.values <= 5)).all()
+    assert list(scores.values[2:]) == pytest.approx([ratings.mean] * 2)
+    assert scores.fell_back[2] == (predictor.name != "global-mean")
+
+
+def test_numbers_and_text_name_the_same_ids(predictor):
+    predictor.fit(from_rows([(1, 7, 1), (1, 8, 2), (2, 7, 5), (3, 8, 4), (3, 7, 4)]))
+    assert list(predictor.predict([1, 2.0, "3"], np.array([7, 8, 8]))) == list(
+        predictor.predict(["1", "2", "3"], ["7", "8", "8"])
+    )
+    assert predictor.explain(2, 8).prediction == pytest.approx(predictor.predict("2", "8")[0])
+
+
+def test_no_pairs_give_no_predictions(predictor, textbook):
+    assert predictor.fit(textbook).predict([], []).shape == (0,)
+    assert predictor.recommend([]).empty
+
+
+def test_hiding_a_rating_equals_a_refit_without_it(predictor):
+    lonely = pd.DataFrame(
+        [("lonely", "i0", 2), ("u0", "rare", 4)], columns=["user", "item", "rating"]
+    )
+    frame = pd.concat([lonely, random_frame(9)], ignore_index=True)
+    predictor.fit(from_rows(frame))
+    for row in frame.head(5).itertuples():
+        why = predictor.explain(row.user, row.item, hide_rating=True)
+        refit = predictor.unfitted().fit(from_rows(frame.drop(row.Index)))
+        scores = refit.predict_in_full(row.user, row.item)
+        assert why.prediction == pytest.approx(scores.values[0])
+        assert (why.fallback is not None) == scores.fell_back[0]
+        assert why.actual == row.rating
+        assert why.hidden
