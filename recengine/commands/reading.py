@@ -2,36 +2,52 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-if TYPE_CHECKING:
-    from recengine.ratings import Ratings
+from recengine.commands.output import progress_bar
+from recengine.reading.options import OPTIONS, flag, spelled
+
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
+_FILE = inspect.Parameter(
+    "file", _KEYWORD, annotation=Annotated[Path, typer.Argument(help="The ratings.")]
+)
 
 
-def _read(
-    file: Annotated[Path, typer.Argument(help="The ratings.")],
-    items: Annotated[Path | None, typer.Option(help="A file of item titles and genres.")] = None,
-) -> "Ratings":
-    from recengine.reading.loader import load
+def _parameter(name: str, kind: type, about: str, values: str = "") -> inspect.Parameter:
+    option = typer.Option(flag(name), help=about, metavar=values or None)
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(name, _KEYWORD, default=None, annotation=annotation)
 
-    return load(file, items=items)
+
+_READING = [
+    _parameter("items", Path, "A file of item titles and genres."),
+    *(_parameter(name, str, each.help, "|".join(each.choices)) for name, each in OPTIONS.items()),
+]
+
+
+def command_line_options(options: Mapping[str, object]) -> list[str]:
+    """The arguments that stand for these keyword options of `load`."""
+    return [word for name, value in options.items() for word in (flag(name), spelled(value))]
 
 
 def takes_ratings(command: Callable[..., None]) -> Callable[..., None]:
     """Replace the command's first parameter, the ratings, with FILE and the reading options."""
-    file, *options = inspect.signature(_read).parameters.values()
     _, *own = inspect.signature(command).parameters.values()
 
     @functools.wraps(command, assigned=("__name__", "__doc__"))
     def run(**given: Any) -> None:
-        ratings = _read(**{each.name: given.pop(each.name) for each in (file, *options)})
+        from recengine.reading.loader import load
+
+        options = {each.name: given.pop(each.name) for each in _READING}
+        with progress_bar():
+            ratings = load(given.pop(_FILE.name), **options)
         command(ratings, **given)
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (file, *own, *options)]
+    parameters = [each.replace(kind=_KEYWORD) for each in (_FILE, *own, *_READING)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run

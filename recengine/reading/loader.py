@@ -1,19 +1,149 @@
-from typing import Any
+"""`load`: the one way from a file to `Ratings`."""
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
-from recengine.ratings import Ratings
+from recengine import progress
+from recengine.errors import DataError
+from recengine.ratings import ITEM, RATING, USER, Ratings, Scale
+from recengine.reading import cleaning, parts, titles
+from recengine.reading.long import read_long
+from recengine.reading.options import Doubt, Options
+from recengine.reading.report import Report, counted, quoted
+from recengine.reading.sources import Part, Source, name_of, parts_of
+from recengine.reading.survey import Survey
+from recengine.reading.table import texts
+from recengine.reading.wide import is_wide, read_wide
+
+_log = logging.getLogger("recengine")
+_STEPS = 4
 
 
-def load(source: Any, *, items: Any = None) -> Ratings:
-    if str(source).endswith(".parquet"):
-        source = pd.read_parquet(source)
-    elif not isinstance(source, pd.DataFrame):
-        source = pd.read_csv(source, header=None, dtype=str, keep_default_na=False)
-        source = source[pd.to_numeric(source[2], errors="coerce").notna()]
-    users, item_ids, *numbers = (source[name] for name in source)
-    ratings = Ratings.from_columns(users, item_ids, *(n.astype(float) for n in numbers))
+class _Reading(NamedTuple):
+    rows: cleaning.Rows
+    described: list[pa.Array | None]
+    """The titles and the genres that stood beside the ratings."""
+    others: dict[str, Part]
+    """The other tables of the workbook or zip."""
+
+
+def load(source: Source, *, items: Source | None = None, **options: Any) -> Ratings:
+    """The ratings in a path, an open binary file or a DataFrame.
+
+    `items` is a second source, of item titles and genres. The options (`recengine inspect --help`
+    lists them) override the reader's decisions; `ratings.report` tells what those were, and what
+    was left out. Raises `DataError` for input that cannot be read, or that can be read in two ways.
+    """
+    checked = Options.checked(options)
+    given = {"items": None if items is None else name_of(items)} | options
+    report = Report(
+        name_of(source), {name: each for name, each in given.items() if each is not None}
+    )
+    try:
+        ratings = _ratings(_read(source, checked, report), items, checked, report)
+    finally:
+        pa.default_memory_pool().release_unused()
+    for warning in report.warnings():
+        _log.warning(warning)
+    return ratings
+
+
+def rows_in_file_order(source: Source, **options: Any) -> pd.DataFrame:
+    """The user, item and rating that `load` would keep, in the order of the file."""
+    rows = _read(source, Options.checked(options), Report()).rows
+    users, items = rows.users.ids(rows.user_codes), rows.items.ids(rows.item_codes)
+    return pd.DataFrame({USER: users, ITEM: items, RATING: rows.values})
+
+
+def _read(source: Source, options: Options, report: Report) -> _Reading:
+    tables = parts_of(source)
+    # A program put the names in a DataFrame as they are; nobody is asked about them.
+    spellings = "report" if isinstance(source, pd.DataFrame) else None
+
+    def has_ratings(name: str) -> bool:
+        return not _read_part(tables[name], options, Report(), "keep").rows.implicit
+
+    name = parts.ratings_part(list(tables), options.sheet, has_ratings)
+    if name:
+        report.sheets, report.sheet = list(tables), name
+        others = [other for other in tables if other != name]
+        beside = f" The file also has {quoted(*others)}." if others else ""
+        report.decisions.append(f"The ratings are in {quoted(name)}.{beside}")
+    return _read_part(tables.pop(name), options, report, spellings)._replace(others=tables)
+
+
+def _read_part(part: Part, options: Options, report: Report, spellings: str | None) -> _Reading:
+    with progress.step(0, _STEPS, "Reading the table"):
+        table = part(options, report)
+        del part  # with the file's bytes; each step lets go of what the one before it needed
+    if not len(table) or not table.columns:
+        raise DataError("There are no ratings: the table has no rows below its header.")
+    report.columns, report.preview = table.labels, table.preview()
+    with progress.step(1, _STEPS, "Finding users, items and ratings"):
+        survey = Survey(table)
+        entries = (read_wide if is_wide(survey, options) else read_long)(survey, options)
+        del table, survey
+        pa.default_memory_pool().release_unused()
+    with progress.step(2, _STEPS, "Checking the ratings"):
+        rows = cleaning.identified(entries, options, report, spellings)
+        described = titles.beside_ratings(rows, entries)
+        rows = cleaning.on_scale(cleaning.complete(rows, entries, report), entries, options, report)
+        del entries
+        rows = cleaning.filtered(cleaning.merged(rows, options.repeats, report), options, report)
+    return _Reading(rows, described, {})
+
+
+def _ratings(reading: _Reading, items: Source | None, options: Options, report: Report) -> Ratings:
+    rows = reading.rows
+    with progress.step(3, _STEPS, "Sorting the ratings"):
+        ratings = Ratings.from_codes(
+            rows.users, rows.user_codes, rows.items, rows.item_codes, rows.values, rows.times
+        )
+    scale = Scale(*options.bounds) if options.bounds else ratings.scale
+    # A sum of repeats may pass the end of a scale that was set.
+    scale = Scale(min(scale.low, ratings.scale.low), max(scale.high, ratings.scale.high))
+    report.decisions.append(
+        f"The values are counts from {scale}, not opinions: implicit feedback."
+        if rows.implicit
+        else f"The scale is {scale}, {'as set' if options.bounds else 'going by the values'}."
+    )
+    ratings = replace(ratings, scale=scale, implicit=rows.implicit, report=report)
     if items is not None:
-        table = pd.read_parquet(items)
-        ratings = ratings.with_titles(table["item"], table["title"], table["genres"])
+        try:
+            return _titled(ratings, parts_of(items), name_of(items), report)
+        except DataError as error:
+            said = error.question if isinstance(error, Doubt) else error
+            raise DataError(f"The file of titles cannot be used. {said}") from None
+    if any(text is not None for text in reading.described):
+        report.decisions.append("The items' titles or genres stand beside the ratings.")
+        return titles.described(ratings, rows.items.text, *reading.described)
+    if parts.titles_parts(list(reading.others)):
+        try:
+            return _titled(ratings, reading.others, None, report)
+        except DataError as error:
+            report.decisions.append(f"No titles were found in the other tables. {error}")
+    return ratings
+
+
+def _titled(ratings: Ratings, tables: dict[str, Part], file: str | None, report: Report) -> Ratings:
+    name = (parts.titles_parts(list(tables)) or list(tables))[0]
+    flag_names: list[str] = []
+    if genres := parts.genres_part([other for other in tables if other != name]):
+        with suppress(DataError):
+            listed = tables[genres](Options(header="no"), Report()).columns[0]
+            flag_names = [*filter(None, texts(listed))]
+    table = tables[name](Options(), Report())
+    ratings = titles.described_by(ratings, table, flag_names)
+    found = ratings.items.titles
+    titled = 0 if found is None else len(found) - found.null_count
+    report.decisions.append(
+        f"{quoted(name or file or 'The table of items')} gives titles to {titled:,} of "
+        f"{counted(len(ratings.items), 'item')}{', and genres' * (ratings.genres is not None)}."
+    )
+    report.doubts += [f"In the table of titles: {each}" for each in table.report.warnings()]
     return ratings

@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recengine.commands.output import AsJson, print_json
+from recengine.commands.reading import takes_ratings
+from recengine.errors import OptionError
+
+if TYPE_CHECKING:
+    from recengine.ratings import Ratings
+
+
+@takes_ratings
+def inspect(
+    ratings: "Ratings",
+    cleaned: Annotated[
+        Path | None, typer.Option(help="Write the cleaned ratings to this new CSV file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how a file was read, and what was left out."""
+    from recengine.reading.cleaned import cleaned_csv
+    from recengine.reading.report import counted
+
+    report = ratings.report
+    assert report is not None
+    if cleaned is not None:
+        try:
+            with cleaned.open("xb") as file:
+                file.write(cleaned_csv(ratings))
+        except OSError as error:
+            raise OptionError(f'Cannot write "{cleaned}": {error.strerror}.') from None
+    sizes = {"ratings": len(ratings), "users": len(ratings.users), "items": len(ratings.items)}
+    if as_json:
+        print_json(
+            sizes
+            | {"scale": ratings.scale, "mean": ratings.mean, "implicit": ratings.implicit}
+            | {"sheet": report.sheet, "layout": report.layout, "columns": report.chosen}
+            | {"decisions": report.decisions, "doubts": report.doubts}
+            | {
+                "changes": [
+                    each._asdict() | {"lines": each.lines.tolist()} for each in report.changes
+                ]
+            }
+        )
+        return
+    total, users, items = (counted(size, name.removesuffix("s")) for name, size in sizes.items())
+    print(f"{total} by {users} of {items}, with a mean of {ratings.mean:.4f}.")
+    print(*report.decisions, sep="\n")  # `load` has sent the warnings to standard error
+    if not report.changes:
+        print("Nothing was left out or merged.")

@@ -1,0 +1,202 @@
+"""From a table's entries to one usable rating a pair, with every change reported."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from recengine.arrays import Codes, Flags, Floats
+from recengine.errors import DataError
+from recengine.ids import Ids
+from recengine.reading import scales
+from recengine.reading.cells import matches
+from recengine.reading.entries import Entries
+from recengine.reading.identities import identify
+from recengine.reading.names import sure_role
+from recengine.reading.options import LONG, Options, spelled
+from recengine.reading.report import Report, counted, quoted
+
+_FEW = 5
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Ratings in the order of the file."""
+
+    users: Ids
+    user_codes: Codes
+    items: Ids
+    item_codes: Codes
+    values: Floats
+    times: Floats | None
+    lines: Codes
+    implicit: bool = False
+
+    def without(self, unwanted: Flags) -> "Rows":
+        if not unwanted.any():
+            return self
+        kept = ~unwanted
+        return replace(
+            self,
+            user_codes=self.user_codes[kept],
+            item_codes=self.item_codes[kept],
+            values=self.values[kept],
+            times=None if self.times is None else self.times[kept],
+            lines=self.lines[kept],
+        )
+
+    def leaving_out(self, unwanted: Flags, reason: str, report: Report) -> "Rows":
+        report.leave_out(reason, self.lines[unwanted])
+        return self.without(unwanted)
+
+
+def identified(entries: Entries, options: Options, report: Report, spellings: str | None) -> Rows:
+    users = identify("user", entries.users, options.spellings or spellings, report)
+    items = identify("item", entries.items, options.spellings or spellings, report)
+    return Rows(*users, *items, entries.values, entries.times, entries.lines)
+
+
+def complete(rows: Rows, entries: Entries, report: Report) -> Rows:
+    """Without the entries that lack a user, an item or a number."""
+    no_user, no_item = (
+        ~matches(ids.text, r"(?s).")[codes]
+        for ids, codes in ((rows.users, rows.user_codes), (rows.items, rows.item_codes))
+    )
+    no_number = np.isnan(rows.values)
+    written = ~no_number if entries.typed is None else entries.typed.filled()
+    valued = written & ("rating" in report.chosen or report.layout != LONG)
+    unwanted = no_user & no_item & ~valued  # an empty row holds nothing to lose
+    for side, lacking in (("user", no_user), ("item", no_item)):
+        lacking = lacking & ~unwanted & ~no_number
+        if lacking.sum() > max(_FEW, (~unwanted & ~no_number).sum() / 2):
+            raise DataError(
+                f"Most ratings have no {side}, first on {report.place} {rows.lines[lacking][0]}; "
+                f"write the {side} in every row."
+            )
+    reasons = {
+        "the header again": _repeats_header(rows, report),
+        "a total, not a rating": _totals(rows, no_user, no_item),
+        "no user": no_user,
+        "no item": no_item,
+        "no rating": ~written,
+    }
+    for reason, flags in reasons.items():
+        report.leave_out(reason, rows.lines[flags & ~unwanted])
+        unwanted |= flags
+    if entries.typed is not None and (worded := no_number & ~unwanted).any():
+        words = entries.typed.text.take(np.unique(entries.typed.codes[worded])).sort()
+        examples = quoted(*words[:3].to_pylist()) + ", …" * (len(words) > 3)
+        report.leave_out(f"no usable number, but {examples}", rows.lines[worded])
+    return _some(rows.without(unwanted | no_number), report)
+
+
+def _repeats_header(rows: Rows, report: Report) -> Flags:
+    """As where files were joined end to end."""
+    user, item = (report.chosen.get(side, "") for side in ("user", "item"))
+    is_user = rows.user_codes == pc.index(rows.users.text, user).as_py()
+    return is_user & (rows.item_codes == pc.index(rows.items.text, item).as_py())
+
+
+def _totals(rows: Rows, no_user: Flags, no_item: Flags) -> Flags:
+    totals = np.zeros(len(no_user), bool)
+    for ids, codes, alone in (
+        (rows.users, rows.user_codes, no_item),
+        (rows.items, rows.item_codes, no_user),
+    ):
+        named = [
+            code for code in np.unique(codes[alone])[:100] if sure_role(ids.id(code)) == "summary"
+        ]
+        totals |= alone & np.isin(codes, named)
+    return totals
+
+
+def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> Rows:
+    """Without the values that mean "unrated" or lie outside the scale, and marked if counts."""
+    tally = scales.Tally(rows.values)
+    counts = options.feedback == "implicit" if options.feedback else entries.counts
+    marks = options.unrated_values
+    if marks is None and not counts:
+        # A scale that was set settles what is a rating.
+        marks = [] if options.bounds else scales.unrated_marks(tally, entries.gapless)
+    tally.remove(marks or [])
+    if not (options.feedback or options.bounds or counts):
+        counts = scales.are_counts(tally)
+    for mark in marks or []:
+        rows = rows.leaving_out(rows.values == mark, f'{spelled(mark)} means "unrated"', report)
+    if options.bounds:
+        low, high = options.bounds
+        outside = (rows.values < low) | (rows.values > high)
+        rows = rows.leaving_out(outside, f"outside the scale of {low:g} to {high:g}", report)
+    elif not counts and not options.feedback:
+        scales.check_strays(tally)
+    if counts and options.unrated is None:
+        rows = rows.leaving_out(rows.values <= 0, "a count of 0 or less", report)
+    return _some(replace(rows, implicit=counts), report)
+
+
+def merged(rows: Rows, rule: str | None, report: Report) -> Rows:
+    """One rating a pair, in the place of the pair's first row."""
+    pairs = rows.user_codes.astype(np.int64) * len(rows.items) + rows.item_codes
+    ordered = np.sort(pairs)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeated):
+        return rows
+    rule = rule or ("sum" if rows.implicit else "latest")
+    places = np.flatnonzero(pd.Series(pairs).isin(repeated))
+    times = np.full(len(places), np.nan) if rows.times is None else rows.times[places]
+    repeats = pd.DataFrame({"pair": pairs[places], "place": places, "time": times})
+    # Added in order of size, so that rounding does not depend on the order of the rows.
+    repeats = repeats.assign(value=rows.values[places]).sort_values("value")
+    if rule == "latest":
+        superseded = repeats["time"].fillna(-np.inf) < repeats.groupby("pair")["time"].transform(
+            "max"
+        )
+        repeats["value"] = repeats["value"].mask(superseded)
+    kept = repeats.groupby("pair").agg(
+        place=("place", "min"),
+        time=("time", "max"),
+        value=("value", "sum" if rule == "sum" else "mean"),
+    )
+    how = {
+        "sum": "they are added up",
+        "mean": "their mean is kept",
+        "latest": "the latest is kept, or the mean of equally late ones",
+    }["mean" if rule == "latest" and np.isnan(times).all() else rule]
+    reason = f"{counted(len(kept), 'pair')} of user and item came more than once, and {how}"
+    report.record("Merged", reason, rows.lines[places])
+    rows = replace(
+        rows, values=rows.values.copy(), times=None if rows.times is None else rows.times.copy()
+    )
+    rows.values[kept["place"]] = kept["value"]
+    if rows.times is not None:
+        rows.times[kept["place"]] = kept["time"]
+    unwanted = np.zeros(len(pairs), bool)
+    unwanted[places] = True
+    unwanted[kept["place"]] = False
+    return rows.without(unwanted)
+
+
+def filtered(rows: Rows, options: Options, report: Report) -> Rows:
+    """Leaving out an item can leave a user with too few ratings, so this goes on until none has."""
+    least = {"user": int(options.min_user_ratings or 0), "item": int(options.min_item_ratings or 0)}
+    lines: dict[str, list[Codes]] = {side: [] for side in least if least[side] > 1}
+    before = None
+    while rows is not before:
+        before = rows
+        for side in lines:
+            codes = rows.user_codes if side == "user" else rows.item_codes
+            few = np.bincount(codes)[codes] < least[side]
+            lines[side].append(rows.lines[few])
+            rows = rows.without(few)
+    for side, found in lines.items():
+        report.leave_out(
+            f"the {side} has fewer than {least[side]:,} ratings", np.concatenate(found)
+        )
+    return _some(rows, report)
+
+
+def _some(rows: Rows, report: Report) -> Rows:
+    if not len(rows.values):
+        raise DataError(" ".join(["There are no ratings.", *report.warnings()[:3]]))
+    return rows

@@ -1,0 +1,70 @@
+"""What a long or a wide table comes to: a user, an item and a value for each entry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recengine.arrays import Codes, Floats
+from recengine.reading.cells import Cells, matches
+from recengine.reading.options import NONE, Options
+from recengine.reading.report import counted, quoted
+from recengine.reading.survey import Survey
+from recengine.reading.times import read_times
+
+
+@dataclass
+class Entries:
+    users: Cells
+    items: Cells
+    values: Floats
+    """NaN where there is no usable rating."""
+    times: Floats | None
+    lines: Codes
+    typed: Cells | None = None
+    """The values as they were written, if they were text."""
+    counts: bool = False
+    """The table says that the values are counts."""
+    gapless: bool = False
+    """They fill a wide table, so some value may stand for "unrated"."""
+    titles: Cells | None = None
+    genres: Cells | None = None
+
+
+def time_column(survey: Survey, options: Options, taken: list[int]) -> int | None:
+    if options.time_column:
+        return None if options.time_column == NONE else survey.table.find(options.time_column)
+    free = [column for column in survey.all if column not in taken]
+    named = [column for column in free if survey.meanings[column].role == "time"]
+    exact = [column for column in named if survey.roles[column]]
+    if len(exact) == 1:
+        return exact[0]
+    if survey.table.names is None:
+        named = free[2:] if not taken else free
+    # Any other column of dates may well be a date of birth or of release.
+    named = [column for column in named if not _is_about_item(survey.table.name(column))]
+    unknown = [] if survey.table.names else free
+    found = [
+        *filter(survey.is_unix_time, exact + named),
+        *filter(survey.is_dates, exact + named + unknown),
+    ]
+    return found[0] if found else None
+
+
+def _is_about_item(name: str) -> bool:
+    return any(word in name.casefold() for word in ("release", "birth", "publi"))
+
+
+def times_in(survey: Survey, column: int | None, options: Options) -> Floats | None:
+    if column is None:
+        return None
+    table = survey.table
+    times = read_times(table.columns[column], options.dates)
+    if (missing := np.isnan(times)).any():
+        text, codes = Cells.of(table.columns[column].filter(missing))
+        if (unread := matches(text, r"\S")[codes]).any():
+            table.report.doubts.append(
+                f"The time could not be read in {counted(unread.sum(), 'row')}, such as "
+                f"{quoted(text[codes[unread][0]].as_py())} ({table.report.place} "
+                f"{table.lines[missing][unread][0]}); any rating there is kept without one."
+            )
+    return None if missing.all() else times

@@ -1,0 +1,51 @@
+"""Users and items from the cells that name them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recengine.arrays import Codes
+from recengine.ids import Ids, Side
+from recengine.reading.cells import Cells, matches, rewritten
+from recengine.reading.options import Doubt
+from recengine.reading.report import Report, quoted
+
+_MOST_TYPED_BY_HAND = 1_000
+
+
+def id_text(text: pa.Array) -> pa.Array:
+    """A column of numbers with a gap in it is saved as 31.0, 32.0."""
+    return rewritten(text, (r"\.0$", "")) if matches(text, r"^(\d+\.0)?$").all() else text
+
+
+def identify(side: Side, cells: Cells, spellings: str | None, report: Report) -> tuple[Ids, Codes]:
+    text = id_text(cells.text)
+    if spellings != "keep":
+        text = _respelled(side, Cells(text, cells.codes), spellings, report)
+    ids, codes = Ids.encode(side, text)
+    return ids, codes[cells.codes]
+
+
+def _respelled(side: Side, cells: Cells, spellings: str | None, report: Report) -> pa.Array:
+    """Ana and ANA may be one person, while Ab1 and aB1 are two ids that a program made."""
+    text = cells.text
+    folded = rewritten(
+        pc.utf8_lower(pc.utf8_normalize(text, "NFKC")), (r"(\pL)\.$", r"\1"), (" +", " ")
+    )
+    if pc.count_distinct(folded) == pc.count_distinct(text):
+        return text
+    uses = np.bincount(cells.codes, minlength=len(text))
+    names = pa.table({"folded": folded, "text": text, "uses": uses}).to_pandas()
+    ranked = names.sort_values(["uses", "text"], ascending=[False, True])
+    usual = ranked.groupby("folded")["text"].transform("first").sort_index()
+    others = names["text"][(names["text"] != usual) & (uses > 0)].sort_values()
+    if others.empty:
+        return text
+    example = f"{quoted(others.iloc[0])} and {quoted(usual[others.index[0]])}"
+    if spellings == "merge":
+        report.decisions.append(f"Names such as {example} are taken for the same {side}.")
+        return pa.array(usual, text.type)
+    if spellings is None and len(text) <= _MOST_TYPED_BY_HAND:
+        raise Doubt(f"Are {example} the same {side}?", "spellings")
+    report.doubts.append(f"Names that look alike, such as {example}, are different {side}s.")
+    return text

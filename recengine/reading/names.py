@@ -1,0 +1,115 @@
+"""What a column's name says about it, in the languages that rating files usually come in."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+EXACT, LIKELY, POSSIBLE = 3, 2, 1
+
+
+def _words(text: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
+    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
+    return re.findall(r"[^\W_]+|#", plain)
+
+
+def _any_of(words: str) -> str:
+    return f"(?:{'|'.join(_words(words))})"
+
+
+_USER = _any_of(
+    "user usr uid customer cust client member reviewer rater critic respondent participant person "
+    "viewer reader listener visitor player student buyer shopper judge who profile account "
+    "benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario cliente utente "
+    "utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik uživatel kullanıcı "
+    "пользователь пользователя клиент користувач χρήστης 用户 用戶 使用者 ユーザー ユーザ 사용자 유저"
+)
+_ITEM = _any_of(
+    "item iid movie film product prod book song track artist album game anime joke show series "
+    "business restaurant hotel place recipe beer wine article course video app asin isbn sku stock "
+    "artikel produkt buch produit livre película producto artículo libro filme produto livro "
+    "prodotto articolo boek elokuva ürün фильм фильма товар товара книга "
+    "电影 電影 物品 商品 项目 图书 映画 アイテム 作品 영화 상품 아이템"
+)
+_RATING = _any_of(
+    "rating rate score star overall grade bewertung wertung sterne punkte évaluation notation "
+    "calificación puntuación valoración nota avaliação voto valutazione punteggio beoordeling "
+    "waardering cijfer betyg arvosana ocena hodnocení puan оценка рейтинг оцінка "
+    "评分 評分 打分 分数 評価 点数 평점 별점"
+)
+_COUNT = _any_of(
+    "count play playcount listen click view purchase quantity qty visit weight frequency hour "
+    "playtime minute interaction anzahl menge cantidad quantité количество 次数 数量 回数"
+)
+_TIME = _any_of(
+    "timestamp time date datetime ts tstamp unixtime when created updated rated zeit zeitstempel "
+    "datum horodateur horodatage fecha temporal tijd дата время 时间 时间戳 時間 日期 日時 日付 "
+    "タイムスタンプ 날짜 시간"
+)
+_TITLE = _any_of("title titel titre título titolo tytuł название 标题 片名 タイトル 제목")
+_NAME = _any_of("name nickname nom nombre nome naam namn имя 姓名 名称 名字 名 名前 氏名 이름")
+_ID = _any_of("id idx index no nr number num code key token # 编号 編號 番号")
+_SUMMARY = _any_of(
+    "mean average avg total totals sum median std stdev sd min max subtotal mittelwert "
+    "durchschnitt summe gesamt moyenne somme promedio media totale gemiddelde totaal итого "
+    "среднее 平均 合计 总计 合計"
+)
+_OTHER = _any_of(
+    "age year gender sex price cost zip zipcode postcode phone country city comment remark text "
+    "summary description tag url rank runtime duration budget alter jahr année edad año preis prix"
+)
+_OF = "(?:de|del|do|du|of)?"
+
+
+def _thing(noun: str) -> str:
+    return rf"(?:{_ID}{_OF})?{noun}s?{_ID}{{0,2}}"
+
+
+# The first that fits a whole name decides. One that fits only its last words is `POSSIBLE`.
+_PATTERNS = [
+    ("summary", EXACT, rf"(?:grand|row|column|overall)?{_SUMMARY}(?:{_RATING}s?)?"),
+    ("summary", EXACT, rf"{_RATING}s?(?:{_SUMMARY}|count)|(?:n|num|number){_OF}{_RATING}s?"),
+    ("user", EXACT, _thing(_USER)),
+    ("item", EXACT, _thing(_ITEM)),
+    ("user", LIKELY, rf"{_USER}{_NAME}|{_NAME}{_OF}{_USER}|authorid|email(?:address)?"),
+    ("title", EXACT, rf"{_ITEM}?{_TITLE}s?|{_ITEM}{_NAME}|{_NAME}{_OF}{_ITEM}"),
+    ("rating", EXACT, rf"(?:my|your|star|review|{_USER}|{_ITEM})?ratings?(?:float|value)?"),
+    ("rating", LIKELY, rf"(?:my|your|review|{_USER}|{_ITEM})?{_RATING}s?"),
+    ("rating", POSSIBLE, r"note|vote|value|mark|points|liked?|preference|label"),
+    ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
+    ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float)?"),
+    ("name", LIKELY, rf"(?:your|first|full)?{_NAME}"),
+    ("genres", EXACT, r"genres?|generos?|category|categories|kategorie|жанры?|类型|ジャンル"),
+    ("index", EXACT, rf"(?:row)?{_ID}|row|unnamed\d+|indexlevel\d"),
+    ("other", EXACT, rf"{_OTHER}s?"),
+]
+_COMPILED = [(role, rank, re.compile(pattern)) for role, rank, pattern in _PATTERNS]
+_LONGEST_NAME = 200
+
+
+class Meaning(NamedTuple):
+    role: str = ""
+    rank: int = 0
+
+
+@lru_cache(maxsize=4096)
+def meaning(name: str) -> Meaning:
+    """The role of a column with this name, and how sure that is. A remark in brackets is passed."""
+    words = _words(re.sub(r"(?<=.)[(\[].*", "", name[:_LONGEST_NAME]))
+    for start in range(len(words)):
+        ending = "".join(words[start:])
+        for role, rank, pattern in _COMPILED:
+            if pattern.fullmatch(ending):
+                return Meaning(role, POSSIBLE if start else rank)
+    return Meaning()
+
+
+def sure_role(name: str) -> str:
+    role, rank = meaning(name)
+    return role if rank > POSSIBLE else ""
+
+
+def first_role(name: str) -> str:
+    """The role of the first word, as in "User 12", or in the corner cell "movie / user"."""
+    return sure_role(re.sub(r"\d+$", "", "".join(_words(name[:_LONGEST_NAME])[:1])))

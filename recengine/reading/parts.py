@@ -1,0 +1,68 @@
+"""Which of a workbook's sheets, or of a zip's files, holds the ratings, and which the titles."""
+
+import re
+from collections.abc import Callable
+
+from recengine.errors import DataError, InputError, OptionError
+from recengine.reading.names import meaning, sure_role
+from recengine.reading.options import Doubt
+from recengine.reading.report import quoted
+
+_MOST_TRIED = 12
+
+
+def ratings_part(names: list[str], wanted: str | None, attempt: Callable[[str], bool]) -> str:
+    """`attempt` reads a part, and tells whether it has ratings and not just pairs."""
+    if wanted is not None:
+        found = [name for name in names if name.casefold() == wanted.casefold()]
+        if not found:
+            among = f"among {quoted(*names)}" if any(names) else "in a file that is one table"
+            raise OptionError(f"There is no sheet {quoted(wanted)} {among}.")
+        return found[0]
+    likely = [name for name in names if _says_ratings(name)] or names
+    if 1 < len(likely) <= _MOST_TRIED:
+        likely = _readable(likely, attempt)
+    if len(likely) > 1:
+        raise Doubt(
+            "Several tables could hold the ratings. Which one is it?",
+            "sheet",
+            {name: name for name in likely},
+        )
+    return likely[0]
+
+
+def titles_parts(names: list[str]) -> list[str]:
+    """Those named like movies.csv, u.item or "Books"."""
+    return [
+        name
+        for name in names
+        if not _says_ratings(name)
+        and any(meaning(piece).role in ("item", "title") for piece in _pieces(name))
+    ]
+
+
+def genres_part(names: list[str]) -> str | None:
+    return next((name for name in names if "genres" in map(sure_role, _pieces(name))), None)
+
+
+def _pieces(name: str) -> list[str]:
+    return name.rpartition("/")[2].split(".")
+
+
+def _says_ratings(name: str) -> bool:
+    roles = {sure_role(word) for word in re.findall(r"[^\W\d_]+", name.rpartition("/")[2])}
+    return "rating" in roles or name.endswith(".data")
+
+
+def _readable(names: list[str], attempt: Callable[[str], bool]) -> list[str]:
+    rated, failures = {}, []
+    for name in names:
+        try:
+            rated[name] = attempt(name)
+        except Doubt:
+            rated[name] = True
+        except InputError as error:
+            failures.append(f"{quoted(name)}: {error}")
+    if not rated:
+        raise DataError(f"None of {quoted(*names)} holds ratings. {max(failures, key=len)}")
+    return [name for name in rated if rated[name]] or list(rated)

@@ -1,0 +1,130 @@
+"""What the values mean: ratings on a scale, counts, or a number that stands for "unrated"."""
+
+import numpy as np
+
+from recengine.arrays import Floats
+from recengine.reading.options import NONE, Doubt, spelled
+from recengine.reading.survey import TOP_OF_SCALE
+
+_FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
+_ENOUGH = 10
+"""Fewer values than this say too little to overrule what was written."""
+_RARE = 0.02
+
+
+class Tally:
+    """The distinct values in ascending order, and how often each occurs."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values, self.counts = np.unique(values, return_counts=True)
+
+    def remove(self, unwanted: list[float]) -> None:
+        kept = ~np.isin(self.values, unwanted)
+        self.values, self.counts = self.values[kept], self.counts[kept]
+
+    @property
+    def size(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def median(self) -> float:
+        return float(self.values[np.searchsorted(self.counts.cumsum(), self.size / 2)])
+
+
+def unrated_marks(tally: Tally, gapless: bool) -> list[float]:
+    """The values that stand apart from the scale. They are taken out of the tally."""
+    marks: list[float] = []
+    if tally.size >= _ENOUGH or gapless:
+        for find in (_far_marks, _minus_one):
+            tally.remove(found := find(tally))
+            marks += found
+        tally.remove(found := _zero(tally, gapless and not marks, marks))
+        marks += found
+    return marks
+
+
+def _far_marks(tally: Tally) -> list[float]:
+    far = np.isin(tally.values, _FAR_MARKS)
+    rest = tally.values[~far]
+    if len(rest) < 2:
+        return []
+    reach = np.abs(rest).max()
+    return [
+        float(value)
+        for value in tally.values[far]
+        if reach <= 100 and (abs(value) > 4 * reach or value < 0 <= rest.min() < 3 <= reach)
+    ]
+
+
+def _minus_one(tally: Tally) -> list[float]:
+    if len(tally.values) < 3 or tally.values[0] != -1 or tally.values[1] < 0:
+        return []
+    # A scale through zero reaches about as far down as up.
+    return [-1.0] if tally.values[-1] >= (3 if tally.values[1] > 0 else 4) else []
+
+
+def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
+    values, counts = tally.values, tally.counts
+    zeros = int(counts[values == 0].sum())
+    if not zeros or len(values) < 2:
+        return []
+    most = zeros > tally.size / 2 and values[0] == 0 and len(values) > 3
+    if not gapless:
+        if values[0] != 0 or len(values) < 4 or values[-1] < 4:
+            return []
+        # As a rating, 0 is about as common as the next step up. As a mark, it is a peak of its own.
+        beside = counts[1] if values[1] < 1.5 * np.diff(values[1:]).min() else 0
+        peak = zeros > 3 * beside and zeros - beside > 3 * np.sqrt(zeros + beside)
+        if not peak or 2 * beside > counts[1:].max() or zeros < _RARE * tally.size:
+            return []
+    elif values[0] < 0 and zeros < counts.max():
+        return []
+    if most:
+        return [0.0]
+    raise Doubt(
+        f'{zeros:,} of the {tally.size:,} values are 0. Is 0 a rating, or does it mean "unrated"?',
+        "unrated",
+        {spelled([*marks, 0]): "0 means unrated", spelled(marks) or NONE: "0 is a rating"},
+    )
+
+
+def are_counts(tally: Tally) -> bool:
+    """Counts are whole, start low and have a long tail; bare interactions are all 1."""
+    values, counts = tally.values, tally.counts
+    if not len(values) or values[0] < 0 or (values % 1).any() or _strays(tally).any():
+        return False
+    if values[-1] > 100:
+        return bool(values[0] <= values[-1] / 10)
+    if tally.size < _ENOUGH:
+        return False
+    mostly_ones = (
+        values[0] == 1 and counts[0] >= 0.7 * tally.size and (np.diff(counts[:3]) <= 0).all()
+    )
+    long_tail = values[-1] > 2 * TOP_OF_SCALE and tally.median <= values[-1] / 8
+    return bool(long_tail or (mostly_ones and (len(values) == 1 or values[1] == 2)))
+
+
+def check_strays(tally: Tally) -> None:
+    """One 55 among stars would stretch the scale, and with it every prediction."""
+    strays = _strays(tally)
+    if strays.any():
+        usual, whole = (
+            f"{spelled(float(values[0]))} to {spelled(float(values[-1]))}"
+            for values in (tally.values[~strays], tally.values)
+        )
+        raise Doubt(
+            f"Nearly all ratings are from {usual}, but {tally.counts[strays].sum():,} of them "
+            f"{'is' if tally.counts[strays].sum() == 1 else 'are'} far outside, such as "
+            f"{tally.values[strays][-1]:g}. Which scale is right?",
+            "scale",
+            {usual: f"{usual}: leave the others out", whole: f"{whole}: keep them all"},
+        )
+
+
+def _strays(tally: Tally) -> np.ndarray:
+    sizes = np.abs(tally.values)
+    usual = sizes <= TOP_OF_SCALE
+    strays = sizes > 2 * sizes[usual].max(initial=0)
+    if tally.size < 2 * _ENOUGH or not (usual | strays).all() or tally.median <= 1:
+        return np.zeros_like(usual)
+    return strays & (tally.counts[strays].sum() <= max(1, _RARE * tally.size))

@@ -1,0 +1,177 @@
+"""Opens a file, unpacks it, and lists the tables in it. Content decides the format, not the name."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import chardet
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from recengine.errors import DataError, OptionError
+from recengine.reading import limits
+from recengine.reading.delimited import read_delimited
+from recengine.reading.frames import read_frame, read_parquet
+from recengine.reading.json_text import is_json, read_json
+from recengine.reading.options import Options
+from recengine.reading.report import Report, quoted
+from recengine.reading.table import Table
+from recengine.reading.workbooks import open_workbook, read_sheet
+
+Source = str | os.PathLike[str] | IO[bytes] | pd.DataFrame
+Part = Callable[[Options, Report], Table]
+"""Reads one table."""
+
+_PACKED: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOK_NAME = r"(?i)\.(xls[xmb]?|ods)$"
+_NO_TABLE_NAME = (
+    r"(?i)(^|/)(\.|__MACOSX|readme|licen[cs]e)|(/|\.(sh|pl|py|md|html?|pdf|png|jpe?g))$"
+)
+_DAMAGE = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
+    *(CalamineError, pa.ArrowException, UnicodeError),
+    RuntimeError,  # a zip's password or unknown method, and JSON nested without end
+)
+
+
+def name_of(source: Source) -> str | None:
+    if isinstance(source, pd.DataFrame):
+        return None
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return Path(name).name if isinstance(name, str | os.PathLike) else None
+
+
+def parts_of(source: Source) -> dict[str, Part]:
+    """The tables by name. A file that is just one table has it under ""."""
+    if isinstance(source, pd.DataFrame):
+        return {"": lambda _, report: read_frame(source, report)}
+    parts = _parts(_contents(source), in_zip=False)
+    if not parts:
+        raise DataError("There are no ratings: the file holds no table.")
+    return parts
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        if "straddl" in str(error):  # Arrow's word for a line that is longer than its blocks
+            limits.LINE_BYTES.check(limits.LINE_BYTES.most + 1)
+        raise DataError(
+            f"The file is damaged, cut short or locked: {quoted(str(error))}."
+        ) from None
+
+
+def _contents(source: str | os.PathLike[str] | IO[bytes]) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        try:
+            with Path(source).expanduser().open("rb") as file:
+                return _contents(file)
+        except OSError as error:
+            raise DataError(f'Cannot open "{source}": {error.strerror}.') from None
+    if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
+        raise DataError("Ratings come from a path, a file opened in binary mode or a DataFrame.")
+    if getattr(source, "seekable", bool)():
+        limits.BYTES.check(source.seek(0, os.SEEK_END) or 0)
+        source.seek(0)
+        return source.read()
+    pieces = io.BytesIO()
+    while piece := source.read(1 << 20):
+        limits.BYTES.check(pieces.tell() + pieces.write(piece))
+    return pieces.getvalue()
+
+
+@_readable()
+def _parts(data: bytes, in_zip: bool) -> dict[str, Part]:
+    data = _unpacked(data)
+    if data.startswith(_ZIP):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        if not _WORKBOOK_PARTS & set(archive.namelist()):
+            return {} if in_zip else _members(archive)
+    elif not data.startswith(_OLD_EXCEL):
+        return {"": partial(_read, lambda: data)}
+    book, sheets = open_workbook(data)
+    return {name: _readable()(partial(read_sheet, book, name)) for name in sheets}
+
+
+def _unpacked(data: bytes) -> bytes:
+    for start, opened in _PACKED.items():
+        if data.startswith(start):
+            # Seeking measures the content without keeping it.
+            size = opened(io.BytesIO(data)).seek(limits.UNPACKED_BYTES.most + 1)
+            limits.UNPACKED_BYTES.check(size)
+            return bytes(opened(io.BytesIO(data)).read())
+    return data
+
+
+def _members(archive: zipfile.ZipFile) -> dict[str, Part]:
+    def contents(name: str) -> bytes:
+        limits.UNPACKED_BYTES.check(archive.getinfo(name).file_size)
+        return _unpacked(archive.read(name))
+
+    limits.PARTS.check(len(archive.namelist()))
+    paths = sorted(path for path in archive.namelist() if not re.search(_NO_TABLE_NAME, path))
+    names = [PurePosixPath(path).name for path in paths]
+    books = [path for path in paths if re.search(_WORKBOOK_NAME, path)]
+    limits.DOCUMENT_BYTES.check(sum(archive.getinfo(path).file_size for path in books))
+    parts: dict[str, Part] = {}
+    for path, name in zip(paths, names if len(set(names)) == len(names) else paths, strict=True):
+        if path in books:
+            sheets = _parts(contents(path), in_zip=True)
+            parts |= {f"{name}: {sheet}": part for sheet, part in sheets.items()}
+        else:
+            parts[name] = partial(_read, partial(contents, path))
+    return parts
+
+
+@_readable()
+def _read(contents: Callable[[], bytes], options: Options, report: Report) -> Table:
+    data = contents()
+    if data.startswith(_PARQUET) and data.endswith(_PARQUET):
+        return read_parquet(data, report)
+    if data[257:262] == b"ustar":
+        raise DataError("This is a tar archive; unpack it, and load the ratings file from inside.")
+    data = _as_utf8(data, options.encoding, report)
+    if not data or data.isspace():
+        raise DataError("There are no ratings: the file is empty.")
+    return (read_json if is_json(data) else read_delimited)(data, options, report)
+
+
+def _as_utf8(data: bytes, encoding: str | None, report: Report) -> bytes:
+    encoding = (
+        encoding or chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    )
+    if encoding is None:
+        raise DataError(
+            "This is not a table that can be read: save it as CSV, Excel, ODS, Parquet or JSON."
+        )
+    utf8 = io.BytesIO()
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding)
+        while piece := text.read(1 << 20):
+            utf8.write(piece.encode())
+    except LookupError:
+        raise OptionError(f"There is no text encoding {quoted(encoding)}.") from None
+    except UnicodeError:
+        raise DataError(f"The text is not in the encoding {encoding}; save it as UTF-8.") from None
+    if not data.isascii():
+        report.decisions.append(f"The text is in the encoding {encoding}.")
+    return utf8.getvalue()
