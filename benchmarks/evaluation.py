@@ -13,7 +13,7 @@ import numpy as np
 import recengine as rec
 from benchmarks.contenders import K
 from benchmarks.suite import Case
-from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.comparison import tabulate
 from recengine.evaluation.experiment import Entry, Experiment
 from recengine.evaluation.slices import LARGEST_K, rmse_by_k
 
@@ -53,7 +53,7 @@ def speed(case: Case) -> Iterator[dict[str, object]]:
     # Every rating is a test rating, and the whole table is counted, not the intervals alone.
     baselines = ["global-mean", "user-mean", "item-mean", "bias"]
     result = rec.compare(ratings, baselines, split="k-fold", folds=FOLDS)
-    table = partial(Comparison, result.experiment, result.outcomes, ranked=False)
+    table = partial(tabulate, result.experiment, result.outcomes, ranked=False)
     yield _row(f"intervals of {len(baselines)} methods", _seconds(table), "", np.nan)
 
 

@@ -1,8 +1,48 @@
-import recengine as rec
-from dashboard import work
-from dashboard.navigation import open_page
-from dashboard.widgets import chart
-from recengine.charts.comparison import error_bars
+import streamlit as st
 
-state = open_page("Evaluate", "Which method predicts held-out ratings best.")
-chart(error_bars(work.run(rec.compare, state.ratings, ["bias", "item-knn"]).table), "RMSE")
+from dashboard.evaluate import choices, differences, results, running, taking, tuning
+from dashboard.navigation import open_page
+from dashboard.widgets import show_note
+from recengine.evaluation.experiment import needs_lists
+
+state = open_page(
+    "Evaluate",
+    "Which method to use on your data, and how sure that is. Each is judged on ratings that it "
+    "has never seen.",
+)
+
+entries = choices.methods(state)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    choices.variant(state)
+    options = choices.split(state)
+    ranked = choices.ranking(state, needs_lists(state.ratings, entries))
+    options |= choices.fine_points(state, ranked)
+if "test" in options:
+    options["test"] = choices.test_file(state)
+    if options["test"] is None:
+        st.stop()
+if not entries:
+    show_note("Choose at least one method.")
+    st.stop()
+
+comparison = running.compare(running.set_up(state.ratings, options), entries, ranked)
+results.headline(comparison)
+if not comparison.metrics:
+    st.stop()
+
+searching = st.container()
+views = {
+    "Results": lambda: results.by_metric(comparison),
+    "Where they differ": lambda: differences.breakdown(comparison),
+    "Neighbours": lambda: differences.neighbours(comparison),
+    "Misses": lambda: differences.misses(state, comparison),
+    "Tune": lambda: tuning.controls(state, comparison),
+    "Take it away": lambda: taking.take_away(comparison),
+}
+tabs = st.tabs(list(views), **state.bind("evaluate-tab", "Results"))
+for tab, draw in zip(tabs, views.values(), strict=True):
+    if tab.open:
+        with tab:
+            draw()
+with searching:
+    tuning.carry_on(state, comparison)

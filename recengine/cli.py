@@ -5,9 +5,11 @@ import sys
 import typer
 
 from recengine.commands.app import app
+from recengine.commands.evaluate import ManyMethods, evaluate
 from recengine.commands.methods import methods
 from recengine.commands.predict import predict
 from recengine.commands.similar import similar
+from recengine.commands.tune import tune
 from recengine.errors import InputError
 
 cli = typer.Typer(
@@ -19,6 +21,8 @@ cli = typer.Typer(
 )
 for command in (app, similar, predict, methods):
     cli.command()(command)
+cli.command(cls=ManyMethods)(evaluate)
+cli.command()(tune)
 
 
 def main() -> None:

@@ -24,6 +24,8 @@ from recengine.evaluation.search import Search
 _GUIDE = {"color": NEUTRAL, "width": 1, "dash": "dot"}
 _VARIANTS = (("solid", "circle"), ("dash", "diamond"), ("dot", "square"), ("dashdot", "x"))
 _LONGEST_NAME = 40
+_LEADERS = 5
+"""Any more, and one far behind would squeeze the gaps that matter into a point."""
 
 
 def error_bars(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
@@ -33,8 +35,9 @@ def error_bars(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
 
 
 def gaps_to_best(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
-    """How far each method is behind the best, on the same users. Across 0 is too close to call."""
-    chart = _intervals(table, f"{metric.name}_gap", f"{metric.title} behind the best")
+    """How far the leaders are behind the best, on the same users. Across 0 is too close to call."""
+    gap = f"{metric.name}_gap"
+    chart = _intervals(table.nsmallest(_LEADERS, gap), gap, f"{metric.title} behind the best")
     return chart.add_vline(0, line=_GUIDE)
 
 

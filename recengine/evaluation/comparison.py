@@ -1,6 +1,7 @@
 """Methods side by side on the same held-out ratings."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from recengine import progress
 from recengine.arrays import Floats
 from recengine.evaluation.certainty import NDCG, RMSE, Metric, verdict, with_intervals
-from recengine.evaluation.experiment import Experiment, Methods, Outcome, entries_for
+from recengine.evaluation.experiment import Experiment, Methods, Outcome, entries_for, needs_lists
 from recengine.evaluation.ranking import PER_USER
 from recengine.ratings import ITEM, RATING, TITLE, USER, Ratings
 
@@ -19,11 +20,14 @@ TIME_COLUMNS = ("fit_seconds", "predict_seconds")
 LIST_COLUMNS = (*(f"ndcg{end}" for end in _AROUND), *PER_USER[1:], "coverage", "rank_seconds")
 
 
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    def __init__(self, experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) -> None:
-        self.experiment, self.outcomes, self.ranked = experiment, list(outcomes), ranked
-        self.table = self._tabulate()
-        """A row a method, in the order given."""
+    experiment: Experiment
+    outcomes: Sequence[Outcome]
+    ranked: bool
+    """Whether top-n lists were judged."""
+    table: pd.DataFrame
+    """A row a method, in the order given."""
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self.outcomes)} methods. {self.verdict}>"
@@ -33,6 +37,13 @@ class Comparison:
         """Those that some method has a figure for; the first one decides."""
         measured = self.table.dropna(axis="columns", how="all")
         return [metric for metric in (RMSE, NDCG) if metric.name in measured]
+
+    @property
+    def best(self) -> str | None:
+        """The label of the method that leads, however narrowly."""
+        if not self.metrics:
+            return None
+        return str(self.table["method"][self.table[f"{self.metrics[0].name}_gap"].idxmin()])
 
     @property
     def verdict(self) -> str:
@@ -86,30 +97,35 @@ class Comparison:
         columns[RATING] = source.values[positions]
         return pd.DataFrame(columns | {name: each[rows] for name, each in self.predicted.items()})
 
-    def _tabulate(self) -> pd.DataFrame:
-        folds, seed = self.experiment.folds, self.experiment.split.seed
-        actual, rows, squares, gains = folds.actual, [], {}, {}
-        for place, outcome in enumerate(self.outcomes):
-            row: dict[str, Any] = {"method": outcome.entry.label, **outcome.seconds}
-            if outcome.scores:
-                errors = outcome.scores.values - actual
-                squares[place] = errors**2
-                row |= {"mae": np.abs(errors).mean(), "fell_back": outcome.scores.fell_back.mean()}
-            if outcome.lists and len(judged := outcome.lists.users):
-                gains[place] = judged["ndcg"].to_numpy()
-                row |= {name: judged[name].mean() for name in PER_USER[1:]}
-                row["coverage"] = outcome.lists.coverage
-            rows.append(row | {"failure": outcome.failure})
-        table = pd.DataFrame(rows).astype({"failure": "str"})
-        for metric, values in ((RMSE, squares), (NDCG, gains)):
-            if values:
-                users = folds.source.user_codes[folds.rows]
-                if metric is NDCG:  # every method is judged on the same users
-                    users = folds.source.users.codes(judged[USER])
-                found = with_intervals(metric, users, list(values.values()), seed)
-                table = table.join(found.set_axis(list(values)))
-        lists = LIST_COLUMNS if self.ranked else ()
-        return table.reindex(columns=["method", *ERROR_COLUMNS, *TIME_COLUMNS, *lists, "failure"])
+
+def tabulate(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) -> pd.DataFrame:
+    folds, seed = experiment.folds, experiment.split.seed
+    actual, rows, squares, gains = folds.actual, [], {}, {}
+    for place, outcome in enumerate(outcomes):
+        row: dict[str, Any] = {"method": outcome.entry.label, **outcome.seconds}
+        if outcome.scores:
+            errors = outcome.scores.values - actual
+            squares[place] = errors**2
+            row |= {"mae": np.abs(errors).mean(), "fell_back": outcome.scores.fell_back.mean()}
+        if outcome.lists and len(judged := outcome.lists.users):
+            gains[place] = judged["ndcg"].to_numpy()
+            row |= {name: judged[name].mean() for name in PER_USER[1:]}
+            row["coverage"] = outcome.lists.coverage
+        rows.append(row | {"failure": outcome.failure})
+    table = pd.DataFrame(rows).astype({"failure": "str"})
+    for metric, values in ((RMSE, squares), (NDCG, gains)):
+        if values:
+            users = folds.source.user_codes[folds.rows]
+            if metric is NDCG:  # every method is judged on the same users
+                users = folds.source.users.codes(judged[USER])
+            found = with_intervals(metric, users, list(values.values()), seed)
+            table = table.join(found.set_axis(list(values)))
+    lists = LIST_COLUMNS if ranked else ()
+    return table.reindex(columns=["method", *ERROR_COLUMNS, *TIME_COLUMNS, *lists, "failure"])
+
+
+def side_by_side(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) -> Comparison:
+    return Comparison(experiment, outcomes, ranked, tabulate(experiment, outcomes, ranked))
 
 
 def compare(
@@ -130,9 +146,9 @@ def compare(
     """
     experiment = Experiment(ratings, seed=seed, **options)
     entries = entries_for(ratings, methods)
-    ranked = ranking or experiment.needs_lists(entries) or bool({"n", "liked"} & options.keys())
+    ranked = ranking or needs_lists(ratings, entries) or bool({"n", "liked"} & options.keys())
     outcomes = []
     for number, entry in enumerate(entries):
         with progress.step(number, len(entries), entry.label):
             outcomes.append(experiment.run(entry, ranked))
-    return Comparison(experiment, outcomes, ranked)
+    return side_by_side(experiment, outcomes, ranked)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,10 +11,10 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import InputError, OptionError
-from recengine.evaluation.measuring import measure
+from recengine.evaluation.measuring import has_rmse, measure
 from recengine.evaluation.ranking import DEFAULT_LENGTH, Lists, Ranking
 from recengine.evaluation.search import MOST_TRIALS, Search, require_searchable, search
-from recengine.evaluation.splits import Split, make_folds
+from recengine.evaluation.splits import Folds, Plan, Split, plan_folds
 from recengine.methods.base import Method, Scores
 from recengine.methods.registry import METHODS, AnyMethod, method
 from recengine.ratings import Ratings
@@ -72,6 +72,11 @@ def entries_for(ratings: Ratings, methods: Methods = None) -> list[Entry]:
     return entries
 
 
+def needs_lists(ratings: Ratings, entries: Iterable[Entry]) -> bool:
+    """Whether RMSE cannot judge them all."""
+    return not all(has_rmse(entry.model, ratings) for entry in entries)
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """What one method did, over all folds."""
@@ -85,13 +90,19 @@ class Outcome:
     """For a tuned method, one a fold."""
     failure: str | None = None
 
+    def model_for(self, fold: int) -> AnyMethod:
+        """With the parameters that it had in that fold; unfitted."""
+        return self.searches[fold].best if self.searches else self.entry.model
+
 
 class Experiment:
-    """The options are those of `compare`."""
+    """The options are those of `compare`. `plan` lets a caller with a cache keep the split."""
 
     def __init__(
         self,
         ratings: Ratings,
+        plan: Callable[[Ratings, Split, Ratings | None], Plan] = plan_folds,
+        /,
         *,
         test: Ratings | None = None,
         n: int = DEFAULT_LENGTH,
@@ -100,12 +111,14 @@ class Experiment:
     ) -> None:
         self.ratings = ratings
         self.split = Split.checked("evaluation", split)
-        self.folds = make_folds(ratings, self.split, test)
+        self.folds = Folds(ratings, *plan(ratings, self.split, test), test)
         self.ranking = Ranking.checked(ratings, n, liked)
 
-    def needs_lists(self, entries: Iterable[Entry]) -> bool:
-        """Whether RMSE cannot judge them all."""
-        return self.ratings.implicit or not all(each.model.predicts_ratings for each in entries)
+    @property
+    def key(self) -> tuple[object, ...]:
+        """All that predictions depend on, besides the method."""
+        test = self.folds.test
+        return self.ratings.digest, None if test is None else test.digest, repr(self.split)
 
     def run(self, entry: Entry, ranked: bool = False) -> Outcome:
         """A failure becomes part of the outcome, so that it does not lose the other methods'."""

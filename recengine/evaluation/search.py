@@ -12,7 +12,7 @@ from recengine.errors import DataError, OptionError
 from recengine.evaluation.certainty import NDCG, RMSE, Metric
 from recengine.evaluation.measuring import has_rmse, measure, rmse
 from recengine.evaluation.ranking import Ranking
-from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Fold, Split, make_folds
+from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Fold, Folds, Split, plan_folds
 from recengine.methods.registry import AnyMethod
 from recengine.parameters import Parameter
 from recengine.ratings import Ratings
@@ -84,7 +84,8 @@ def _validation(train: Ratings, split: Split) -> Fold:
         raise DataError(
             f"Tuning needs at least {FEWEST_TO_SPLIT} training ratings, but there are {len(train)}."
         )
-    return make_folds(train, split if KINDS[split.split].needs_time else Split(seed=split.seed))[0]
+    inner = split if KINDS[split.split].needs_time else Split(seed=split.seed)
+    return Folds(train, *plan_folds(train, inner))[0]
 
 
 def _judge(fold: Fold, seed: int, ranking: Ranking | None) -> Callable[[AnyMethod], float]:

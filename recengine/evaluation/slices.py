@@ -19,12 +19,20 @@ from recengine.methods.registry import AnyMethod
 from recengine.ratings import RATING
 
 SliceName = Literal["activity", "popularity", "rating"]
-SLICES: dict[SliceName, tuple[str, str]] = {
-    "activity": ("Error by user activity", "Training ratings by the user"),
-    "popularity": ("Error by item popularity", "Training ratings of the item"),
-    "rating": ("Error by true rating", "True rating"),
+SLICES: dict[SliceName, tuple[str, str, str]] = {
+    "activity": (
+        "Error by user activity",
+        "Training ratings by the user",
+        "From newcomers to regulars.",
+    ),
+    "popularity": (
+        "Error by item popularity",
+        "Training ratings of the item",
+        "From unknown items to hits.",
+    ),
+    "rating": ("Error by true rating", "True rating", "Which opinions are hardest to foresee."),
 }
-"""Each slice's title, and what its bands measure."""
+"""Each slice's title, what its bands measure, and a caption."""
 LARGEST_K = 100
 
 _COUNT_EDGES = (0, 1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000)

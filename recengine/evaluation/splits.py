@@ -67,13 +67,18 @@ class Fold(NamedTuple):
     test: Ratings
 
 
+class Plan(NamedTuple):
+    held_out: list[Offsets]
+    """For each fold, the ascending positions in the ratings that its training must not see."""
+    description: str
+
+
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """The folds of a split. Only positions are kept; a fold's ratings are made on demand."""
+    """Ratings with their `Plan`. A fold's own ratings are made on demand, to save memory."""
 
     ratings: Ratings
     held_out: list[Offsets]
-    """For each fold, the ascending positions in `ratings` that its training must not see."""
     description: str
     test: Ratings | None = None
     """The person's own test ratings, if those are what is predicted."""
@@ -102,7 +107,7 @@ class Folds:
         return self.source.values[self.rows]
 
 
-def make_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> Folds:
+def plan_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> Plan:
     for given in (ratings, ratings if test is None else test):
         if not isinstance(given, Ratings):
             raise DataError(f"Ratings are needed, not {type(given).__name__}: use load() first.")
@@ -120,17 +125,17 @@ def make_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> F
         case "k-fold" if count > split.folds:
             parts = [np.flatnonzero(shuffled % split.folds == n) for n in range(split.folds)]
             what = f"All {count:,} ratings are dealt into {split.folds} folds, held out in turn."
-            return Folds(ratings, parts, what)
+            return Plan(parts, what)
         case "random" | "k-fold":
             what = f"{count} ratings are too few to split, so each is held out in turn."
-            return Folds(ratings, list(np.arange(count)[:, None]), what)
+            return Plan(list(np.arange(count)[:, None]), what)
         case "time":
             held, what = _after_cut_off(_times(ratings), split.test_share)
         case _:
             held, what = _of_each_user(ratings, split, shuffled)
     if KINDS[split.split].needs_time and (undated := np.isnan(_times(ratings)).sum()):
         what += f" Ratings without a time ({undated:,}) stay in training."
-    return Folds(ratings, [np.flatnonzero(held)], what)
+    return Plan([np.flatnonzero(held)], what)
 
 
 def _refuse_idle_options(split: Split, test: Ratings | None) -> None:
@@ -143,7 +148,7 @@ def _refuse_idle_options(split: Split, test: Ratings | None) -> None:
         raise OptionError(f"{name} belongs to the split {kinds}, but the split is {split.split}.")
 
 
-def _own_test(ratings: Ratings, test: Ratings) -> Folds:
+def _own_test(ratings: Ratings, test: Ratings) -> Plan:
     users = ratings.users.codes(test.users.text)[test.user_codes]
     items = ratings.items.codes(test.items.text)[test.item_codes]
     known = (users != UNKNOWN) & (items != UNKNOWN)
@@ -154,7 +159,7 @@ def _own_test(ratings: Ratings, test: Ratings) -> Folds:
     what = f"Your own {len(test):,} test ratings are predicted."
     if len(shared):
         what += f" Those that were among the training ratings too ({len(shared):,}) are taken out."
-    return Folds(ratings, [shared], what, test)
+    return Plan([shared], what)
 
 
 def _times(ratings: Ratings) -> Floats:

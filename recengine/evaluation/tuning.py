@@ -8,8 +8,8 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import OptionError
-from recengine.evaluation.comparison import Comparison
-from recengine.evaluation.experiment import Entry, Experiment, Outcome
+from recengine.evaluation.comparison import Comparison, side_by_side
+from recengine.evaluation.experiment import Entry, Experiment, Outcome, needs_lists
 from recengine.evaluation.measuring import seeded
 from recengine.evaluation.search import MOST_TRIALS
 from recengine.methods.registry import DEFAULT_METHOD, AnyMethod
@@ -51,12 +51,12 @@ def tune(
     entry = Entry.of(method)
     if trials is None:
         trials = entry.trials or (DEFAULT_TRIALS if seconds is None else MOST_TRIALS)
-    ranked = ranking or experiment.needs_lists([entry])
+    ranked = ranking or needs_lists(ratings, [entry])
     tuned = tune_within(experiment, entry.tuned(trials), ranked, seconds)
     with progress.step(MOST_TRIALS - 1, MOST_TRIALS, entry.model.label):
         given = experiment.run(Entry(entry.model), ranked)
     first = tuned.searches[0]
-    comparison = Comparison(experiment, [given, tuned], ranked)
+    comparison = side_by_side(experiment, [given, tuned], ranked)
     return Tuning(seeded(first.best, seed), first.trials, comparison)
 
 

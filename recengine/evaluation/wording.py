@@ -6,6 +6,7 @@ import pandas as pd
 
 from recengine.evaluation.certainty import RMSE, Metric
 from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.experiment import Outcome
 
 
 class Column(NamedTuple):
@@ -14,13 +15,18 @@ class Column(NamedTuple):
     help: str
 
 
-_GAP_HELP = "On the same users. An interval that includes 0 is too close to call."
+PAIRED = "The gap to the best, on the same users. An interval that reaches 0 is too close to call."
+BOXES = "Half of the predictions are in a box, 90% within its whiskers. The dotted line is perfect."
+CURVE = (
+    "Measured on the test ratings, so a k picked from here would flatter itself. Tuning does not."
+)
+
 _FIT = Column("Fit", "{:.3f} s", "Time to learn from the training ratings, over all folds.")
 ERRORS = {
     "rmse": Column("RMSE", "{:.4f}", "Root mean squared error: large misses count most."),
     "rmse_low": Column("95% interval", "{:.4f}", "Where the RMSE would lie on other such users."),
-    "rmse_gap": Column("Behind best", "{:.4f}", _GAP_HELP),
-    "rmse_gap_low": Column("95% interval of gap", "{:.4f}", _GAP_HELP),
+    "rmse_gap": Column("Behind best", "{:.4f}", PAIRED),
+    "rmse_gap_low": Column("95% interval of gap", "{:.4f}", PAIRED),
     "mae": Column("MAE", "{:.4f}", "Mean absolute error: the size of the average miss."),
     "fell_back": Column(
         "Fell back", "{:.1%}", "Predictions where the method lacked data, and used a simpler one."
@@ -31,8 +37,8 @@ ERRORS = {
 LISTS = {
     "ndcg": Column("nDCG", "{:.4f}", "1 if the liked items lead the list; 0 if none is on it."),
     "ndcg_low": Column("95% interval", "{:.4f}", "Where the nDCG would lie on other such users."),
-    "ndcg_gap": Column("Behind best", "{:.4f}", _GAP_HELP),
-    "ndcg_gap_low": Column("95% interval of gap", "{:.4f}", _GAP_HELP),
+    "ndcg_gap": Column("Behind best", "{:.4f}", PAIRED),
+    "ndcg_gap_low": Column("95% interval of gap", "{:.4f}", PAIRED),
     "precision": Column("Precision", "{:.4f}", "The share of the list's places with a liked item."),
     "recall": Column("Recall", "{:.4f}", "The share of the liked items that is on the list."),
     "hit_rate": Column("Hit rate", "{:.1%}", "Users with at least one liked item on their list."),
@@ -61,14 +67,22 @@ def readable(comparison: Comparison, metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(shown)
 
 
+def failures(comparison: Comparison) -> list[str]:
+    return [
+        f"{one.entry.label} failed. {one.failure}" for one in comparison.outcomes if one.failure
+    ]
+
+
+def chosen(tuned: Outcome) -> str:
+    folds = len(tuned.searches)
+    where = f", in the first of {folds} folds," if folds > 1 else ""
+    parameters = tuned.model_for(0).label
+    if parameters == tuned.entry.model.label:
+        return f"No trial{where} did better than {parameters} as it is."
+    return f"The best trial{where} was {parameters}."
+
+
 def remarks(comparison: Comparison) -> list[str]:
     """What the table cannot say: which methods failed, and what tuning chose."""
-    said = []
-    for outcome in comparison.outcomes:
-        label, searches = outcome.entry.label, outcome.searches
-        if outcome.failure:
-            said.append(f"{label} failed. {outcome.failure}")
-        elif searches:
-            where = f" in the first of {len(searches)} folds" if len(searches) > 1 else ""
-            said.append(f"{label} chose {searches[0].best.label}{where}.")
-    return said
+    tuned = (f"{one.entry.label}: {chosen(one)}" for one in comparison.outcomes if one.searches)
+    return [*failures(comparison), *tuned]

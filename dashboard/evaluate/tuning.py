@@ -1,0 +1,90 @@
+"""The Tune button. The search goes on whichever tab is open."""
+
+import secrets
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+
+from dashboard import work
+from dashboard.evaluate import choices, running
+from dashboard.jobs import PATIENCE
+from dashboard.store import STORE
+from dashboard.text import literal
+from dashboard.view import View
+from dashboard.widgets import chart, show_error
+from recengine.charts.comparison import tuning_trials
+from recengine.errors import InputError
+from recengine.evaluation import wording
+from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.experiment import Entry
+from recengine.evaluation.search import MOST_TRIALS, searchable
+from recengine.evaluation.tuning import tune_within
+
+_BUDGETS = {5: "5 s", 15: "15 s", 60: "1 min", 300: "5 min"}
+
+
+class _Request(NamedTuple):
+    experiment: tuple[object, ...]
+    label: str
+    seconds: int
+    token: str
+    """Makes each press a job of its own."""
+
+
+def controls(state: View, comparison: Comparison) -> None:
+    st.caption(
+        "Tries parameters on a part of the training ratings for as long as you allow. "
+        "The best set joins the comparison, and only then meets the test ratings."
+    )
+    models = (outcome.entry.model for outcome in comparison.outcomes)
+    labels = list(dict.fromkeys(model.label for model in models if searchable(model)))
+    if not labels:
+        st.info("None of the chosen methods has parameters to tune.", icon=":material/info:")
+        return
+    if state.choices.get("to-tune") not in labels:
+        state.choices.pop("to-tune", None)
+    usual = comparison.best if comparison.best in labels else labels[-1]
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        label = st.selectbox("Method to tune", labels, width=270, **state.bind("to-tune", usual))
+        seconds = st.segmented_control(
+            "For about",
+            _BUDGETS,
+            format_func=_BUDGETS.get,
+            required=True,
+            **state.bind("tuning-seconds", 15),
+        )
+        if st.button("Tune", type="primary", icon=":material/auto_fix_high:") and seconds:
+            key = comparison.experiment.key
+            state.choices["tuning"] = _Request(key, label, seconds, secrets.token_hex())
+    tuned = [outcome for outcome in comparison.outcomes if outcome.searches]
+    with st.grid(2, min_column_width=340):
+        for outcome in tuned:
+            label = outcome.entry.label
+            with st.card(literal(label), caption=literal(wording.chosen(outcome))):
+                chart(tuning_trials(outcome.searches[0]), f"The trials of {label}")
+
+
+def carry_on(state: View, comparison: Comparison) -> None:
+    """Wait for the search that was asked for, and add its result to the comparison."""
+    experiment, ranked, request = (
+        comparison.experiment,
+        comparison.ranked,
+        state.choices.get("tuning"),
+    )
+    if request is None or request.experiment != experiment.key:
+        state.choices.pop("tuning", None)
+        return
+    entry = Entry.of(request.label).tuned(MOST_TRIALS)
+    search = partial(tune_within, experiment, entry, ranked, request.seconds)
+    key = running.outcome_key(experiment, entry, ranked), request.token
+    try:
+        outcome = work.keyed(key, search, patience=request.seconds + PATIENCE)
+    except InputError as error:
+        del state.choices["tuning"]
+        show_error(error)
+        return
+    del state.choices["tuning"]
+    STORE[running.outcome_key(experiment, outcome.entry, ranked)] = outcome
+    choices.add(state, outcome.entry.label)
+    st.rerun()

@@ -1,0 +1,136 @@
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from recengine.commands import reading
+from recengine.commands.output import AsJson, print_json, print_table, progress_bar, records
+from recengine.errors import OptionError
+
+if TYPE_CHECKING:
+    from recengine.evaluation.comparison import Comparison
+    from recengine.ratings import Ratings
+
+Split = Annotated[
+    str | None, Option(help="random (the default), k-fold, per-user, time or latest.")
+]
+TestShare = Annotated[float | None, Option(help="Held out by random and time; by default 0.2.")]
+Folds = Annotated[int | None, Option(help="For k-fold; by default 5.")]
+PerUser = Annotated[int | None, Option(help="Held out by per-user and latest; by default 1.")]
+Test = Annotated[Path | None, Option(help="Test on this file, which is read as FILE is.")]
+Seed = Annotated[int, Option(help="Drives the split, the methods, the intervals and tuning.")]
+Ranking = Annotated[bool, Option("--ranking", help="Judge top-n lists too.")]
+Length = Annotated[int | None, Option("--n", "-n", help="The length of a list; by default 10.")]
+Liked = Annotated[float | None, Option(help="The least rating that is a hit; by default 4 of 5.")]
+Results = Annotated[Path | None, Option(help="Save the table of results as CSV.")]
+Predictions = Annotated[Path | None, Option(help="Save every prediction as CSV.")]
+Report = Annotated[Path | None, Option(help="Save a report with charts, as one HTML file.")]
+
+
+class ManyMethods(TyperCommand):
+    """Lets several values follow one --methods, which Typer has no setting for."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for arg in args:
+            if spread[-2:-1] == ["--methods"] and not arg.startswith("-"):
+                spread.append("--methods")
+            spread += arg.split("=", 1) if arg.startswith("--methods=") else [arg]
+        return super().parse_args(ctx, spread)
+
+
+@reading.takes_ratings
+def evaluate(
+    ratings: "Ratings",
+    methods: Annotated[
+        list[str] | None,
+        Option(help="One or more, as in: bias item-knn:k=20 user-knn:tuned=40. By default ten."),
+    ] = None,
+    split: Split = None,
+    test_share: TestShare = None,
+    folds: Folds = None,
+    per_user: PerUser = None,
+    test: Test = None,
+    seed: Seed = 0,
+    ranking: Ranking = False,
+    n: Length = None,
+    liked: Liked = None,
+    results: Results = None,
+    predictions: Predictions = None,
+    report: Report = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare methods on held-out ratings, and say how sure the result is."""
+    given = locals().copy()
+    from recengine.evaluation.comparison import compare
+
+    with progress_bar():
+        comparison = compare(ratings, methods or None, **experiment_options(given))
+    hand_over(comparison, given)
+
+
+def experiment_options(given: dict[str, Any]) -> dict[str, Any]:
+    """From the arguments of `evaluate` or `tune`, the engine's options that were set."""
+    from recengine.evaluation import splits
+    from recengine.evaluation.reproducing import load_alike
+
+    for name in ("results", "predictions", "report"):
+        if given[name] and (given[name].is_dir() or not given[name].parent.is_dir()):
+            raise OptionError(f'--{name} needs a file in a folder that exists: "{given[name]}".')
+    names = (*splits.Split.declared(), "ranking", "n", "liked")
+    options = {name: given[name] for name in names if given[name] is not None}
+    if given["test"]:
+        options["test"] = load_alike(given["test"], given["ratings"])
+    return options
+
+
+def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: object) -> None:
+    """Print the comparison and save what was asked for. If a method failed, so does the command."""
+    from recengine.evaluation import wording
+    from recengine.evaluation.certainty import verdict
+    from recengine.export import to_csv
+
+    command = command_line(comparison)
+    if given["as_json"]:
+        said = {"verdict": comparison.verdict, "protocol": comparison.protocol}
+        print_json(said | {"results": records(comparison.table), "command": command} | more_json)
+    else:
+        for metric in comparison.metrics:
+            print_table(wording.readable(comparison, metric))
+            print(f"\n{verdict(metric, comparison.table)}\n")
+        lacking = [] if comparison.metrics else [comparison.verdict]
+        print(*lacking, *wording.remarks(comparison), comparison.protocol, sep="\n")
+    try:
+        if given["results"]:
+            given["results"].write_bytes(to_csv(comparison.table))
+        if given["predictions"]:
+            given["predictions"].write_bytes(to_csv(comparison.predictions()))
+        if given["report"]:
+            from recengine.charts.report import html_report
+
+            with progress_bar():
+                given["report"].write_text(html_report(comparison, command), encoding="utf-8")
+    except OSError as error:
+        raise OptionError(f'Cannot write "{error.filename}": {error.strerror}.') from None
+    if wording.failures(comparison):
+        raise typer.Exit(1)
+
+
+def command_line(comparison: "Comparison") -> str:
+    """The command that gives the same figures."""
+    from recengine.evaluation.reproducing import options_of, source_of
+
+    source, test = source_of(comparison.experiment.ratings), comparison.experiment.folds.test
+    file = f"./{source.file}" if source.file.startswith("-") else source.file
+    words = ["recengine", "evaluate", file]
+    if source.options:
+        words += reading.command_line_options(source.options)
+    words += ["--methods", *comparison.table["method"]]
+    for name, value in options_of(comparison).items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    if test is not None:
+        words += ["--test", source_of(test, "test.csv").file]
+    return shlex.join(words)
