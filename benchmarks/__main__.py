@@ -8,7 +8,7 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from benchmarks import knn
+from benchmarks import evaluation, predicting
 from benchmarks.generated import MILLION, generate
 from benchmarks.suite import Case, Suite
 from recengine.commands.output import print_table
@@ -17,8 +17,9 @@ from recengine.parameters import unknown_name
 from recengine.reading.loader import load
 
 SUITES: dict[str, Suite] = {
-    "knn": knn.speed,
-    "accuracy": knn.accuracy,
+    "knn": predicting.knn,
+    "accuracy": predicting.accuracy,
+    "evaluation": evaluation.speed,
 }
 COLUMNS = ["user", "item", "rating"]
 

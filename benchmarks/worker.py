@@ -32,14 +32,15 @@ def measure(library: str, task: str, folder: Path) -> dict[str, float]:
     while len(seconds) < _MOST_RUNS and sum(seconds) < _SECONDS_FOR_REPEATS:
         data = contender.prepare(train)  # anew, so that no run finds anything cached
         start = time.perf_counter()
-        predictions = contender.fit_and_predict(task, data, test)
+        result = contender.fit_and_predict(task, data, test)
         seconds.append(time.perf_counter() - start)
+    judge = getattr(contender, "judge", _rmse)
+    return {"seconds": min(seconds), **judge(result, train, test), "peak MB": peak_megabytes()}
+
+
+def _rmse(predictions: np.ndarray, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
     errors = np.clip(predictions, train["rating"].min(), train["rating"].max()) - test["rating"]
-    return {
-        "seconds": min(seconds),
-        "rmse": float(np.sqrt(np.mean(errors.to_numpy() ** 2))),
-        "peak MB": peak_megabytes(),
-    }
+    return {"rmse": float(np.sqrt(np.mean(errors.to_numpy() ** 2)))}
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import typer
 
 from recengine.commands.app import app
 from recengine.commands.evaluate import ManyMethods, evaluate
+from recengine.commands.inspect import inspect
 from recengine.commands.methods import methods
 from recengine.commands.predict import predict
 from recengine.commands.similar import similar
@@ -19,7 +20,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (app, similar, predict, methods):
+for command in (app, inspect, similar, predict, methods):
     cli.command()(command)
 cli.command(cls=ManyMethods)(evaluate)
 cli.command()(tune)

@@ -27,6 +27,13 @@ class Pairs(NamedTuple):
     timestamps: Floats | None = None
 
 
+class History(NamedTuple):
+    """One person's ratings of items that the model knows, by ascending code. It may be empty."""
+
+    items: Codes
+    values: Floats
+
+
 class Scores(NamedTuple):
     values: Floats
     fell_back: Flags
@@ -176,6 +183,7 @@ class Method(ABC, Generic[Settings]):
             fallback=reasoning.fallback,
             warning=reasoning.warning,
             neighbour_side=reasoning.neighbour_side,
+            interval=reasoning.interval,
             actual=None if position is None else float(ratings.values[position]),
             hidden=hidden,
         )

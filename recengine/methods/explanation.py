@@ -31,6 +31,14 @@ def list_terms(base: dict[str, float], neighbours: pd.DataFrame | None = None) -
     return terms.reindex(columns=list(TERM_COLUMNS)).astype(TERM_COLUMNS)
 
 
+class Interval(NamedTuple):
+    """The rating is expected to lie from `low` to `high` with this `chance`."""
+
+    low: float
+    high: float
+    chance: float
+
+
 class Reasoning(NamedTuple):
     """A method's own part of an `Explanation`, which describes these fields."""
 
@@ -40,6 +48,7 @@ class Reasoning(NamedTuple):
     fallback: str | None = None
     warning: str | None = None
     neighbour_side: Side | None = None
+    interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,8 @@ class Explanation:
     warning: str | None
     """A flaw of the formula that shows in this prediction."""
     neighbour_side: Side | None
+    interval: Interval | None
+    """How sure the method is, if it can tell."""
     actual: float | None
     """The user's own rating of the item, if there is one."""
     hidden: str | None

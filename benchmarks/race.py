@@ -1,20 +1,16 @@
-"""Fit plus prediction of `user-knn` and `item-knn`, beside Surprise, LensKit and Cornac."""
+"""One task in several libraries, on the same split, each in a process of its own."""
 
 import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-import recengine as rec
 from benchmarks.suite import Case
-
-PEERS = ("surprise", "lenskit", "cornac")
-TASKS = ("user-knn", "item-knn")
 
 
 def reference_split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -23,27 +19,18 @@ def reference_split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[~held_out], rows[held_out]
 
 
-def speed(case: Case) -> Iterator[dict[str, object]]:
+def race(
+    case: Case, task: str, peers: Iterable[str], ours: str = "recengine"
+) -> Iterator[dict[str, object]]:
+    """A row a library, ours first. Libraries are named by their modules in `contenders`."""
     with tempfile.TemporaryDirectory() as folder:
         for name, part in zip(("train", "test"), reference_split(case.rows), strict=True):
             part.to_parquet(Path(folder, f"{name}.parquet"), index=False)
-        for task in TASKS:
-            ours = _measure(sys.executable, "recengine", task, folder)
-            results = {"recengine": ours}
-            results |= {peer: _measure(case.peers_python, peer, task, folder) for peer in PEERS}
-            for library, figures in results.items():
-                ratio = figures["seconds"] / ours["seconds"]
-                yield {"task": task, "library": library, **figures, "times recengine's": ratio}
-
-
-def accuracy(case: Case) -> Iterator[dict[str, object]]:
-    """RMSE of every method at its defaults."""
-    train, test = reference_split(case.rows)
-    ratings = rec.Ratings.from_columns(train["user"], train["item"], train["rating"])
-    for model in map(rec.method, rec.method_names()):
-        if model.predicts_ratings:
-            errors = model.fit(ratings).predict(test["user"], test["item"]) - test["rating"]
-            yield {"method": model.name, "rmse": np.sqrt(np.mean(errors**2))}
+        results = {ours: _measure(sys.executable, ours, task, folder)}
+        results |= {peer: _measure(case.peers_python, peer, task, folder) for peer in peers}
+    for library, figures in results.items():
+        ratio = figures["seconds"] / results[ours]["seconds"]
+        yield {"task": task, "library": library, **figures, "times recengine's": ratio}
 
 
 def _measure(python: str, library: str, task: str, folder: str) -> dict[str, float]:
