@@ -21,7 +21,7 @@ def open_workbook(data: bytes) -> tuple[CalamineWorkbook, list[str]]:
     """The workbook, and the names of its worksheets."""
     if data.startswith(b"PK"):
         _check_size(zipfile.ZipFile(io.BytesIO(data)))
-    book = load_workbook(io.BytesIO(data), load_merged_cells=False)
+    book = load_workbook(io.BytesIO(data))
     return book, [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
 
 
