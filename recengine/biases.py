@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from recengine.arrays import UNKNOWN, Codes, Floats, lookup
+from recengine.history import History
 from recengine.ids import Side
 from recengine.parameters import Parameters, usually
 from recengine.ratings import Ratings
@@ -40,6 +41,12 @@ class Biases(NamedTuple):
 
     def expected(self, users: Codes, items: Codes) -> Floats:
         return self.mean + lookup(self.user, users, 0.0) + lookup(self.item, items, 0.0)
+
+    def with_newcomer(self, history: History, user_reg: float) -> "Biases":
+        """These biases, and as the last user's that of someone with this history."""
+        residual = (history.values - self.mean - self.item[history.items]).sum()
+        bias = residual / (len(history.items) + user_reg) if len(history.items) else 0.0
+        return self._replace(user=np.append(self.user, bias))
 
     def terms(self, user: int, item: int) -> dict[str, float]:
         """`expected` for one pair, in named parts."""

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from recengine.arrays import Codes, Floats, Offsets, frozen
+from recengine.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
 
 
 class Sparse(NamedTuple):
@@ -64,6 +64,22 @@ class Sparse(NamedTuple):
         entries = self.find_all(rows, columns)
         return np.where(entries < 0, np.nan, self.values[entries])
 
+    def take(self, rows: Codes) -> "Sparse":
+        """These rows alone. An `UNKNOWN` one is empty."""
+        counts = np.where(rows == UNKNOWN, 0, self.starts[rows + 1] - self.starts[rows])
+        starts = np.append(0, np.cumsum(counts))
+        entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        return sparse(starts, self.indices[entries], self.values[entries], self.width)
+
+    def with_row(self, indices: Codes, values: Floats) -> "Sparse":
+        """A copy with one more row at the end."""
+        return sparse(
+            np.append(self.starts, self.starts[-1] + len(indices)),
+            np.append(self.indices, indices),
+            np.append(self.values, values),
+            self.width,
+        )
+
     def with_values(self, values: Floats) -> "Sparse":
         return self._replace(values=frozen(values, np.float64))
 
@@ -90,3 +106,7 @@ def sparse(
     return Sparse(
         frozen(starts, np.int64), frozen(indices, np.int32), frozen(values, np.float64), int(width)
     )
+
+
+def one_row(indices: Codes, values: Floats, width: int) -> Sparse:
+    return sparse(np.array([0, len(indices)]), indices, values, width)

@@ -1,6 +1,7 @@
 """What every method shares: id mapping, unknown ids, clipping, masking of seen items, progress."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -9,14 +10,16 @@ import pandas as pd
 from recengine import latex, progress
 from recengine.arrays import UNKNOWN, Codes, Flags, Floats
 from recengine.errors import DataError, InputError, OptionError
+from recengine.history import NEWCOMER, Rated, history_of
+from recengine.history import History as History
 from recengine.ids import Id, OneOrMany, as_text
 from recengine.methods.explanation import CONTRIBUTION, Explanation, Reasoning
+from recengine.methods.lists import Genres, listable, top_lists, whole_number
 from recengine.parameters import Parameters, spelled
-from recengine.ratings import ITEM, USER, Ratings
+from recengine.ratings import Ratings
+from recengine.sparse import one_row
 
 Settings = TypeVar("Settings", bound=Parameters)
-
-_SCORES_A_BATCH = 1_000_000
 
 
 class Pairs(NamedTuple):
@@ -27,13 +30,6 @@ class Pairs(NamedTuple):
     timestamps: Floats | None = None
 
 
-class History(NamedTuple):
-    """One person's ratings of items that the model knows, by ascending code. It may be empty."""
-
-    items: Codes
-    values: Floats
-
-
 class Scores(NamedTuple):
     values: Floats
     fell_back: Flags
@@ -41,7 +37,7 @@ class Scores(NamedTuple):
 
 
 class Method(ABC, Generic[Settings]):
-    """A method declares the attributes below, and implements `_fit`, `_score` and `_reason`."""
+    """A method declares the attributes below, and implements the abstract methods."""
 
     name: ClassVar[str]
     summary: ClassVar[str]
@@ -50,6 +46,8 @@ class Method(ABC, Generic[Settings]):
     Parameters: ClassVar[type[Parameters]]
     predicts_ratings: ClassVar[bool] = True
     suits_implicit: ClassVar[bool] = False
+    _scores_a_batch = 1_000_000
+    """The size of the blocks that `_score_all` is asked for."""
 
     def __init__(self, **parameters: object) -> None:
         self.parameters = cast(Settings, self.Parameters.checked(self.name, parameters))
@@ -72,6 +70,20 @@ class Method(ABC, Generic[Settings]):
     def _reason(self, user: int, item: int) -> Reasoning:
         """Terms that add up to the pair's score. Either code may be `UNKNOWN`."""
 
+    @abstractmethod
+    def _score_newcomer(self, history: History) -> Floats:
+        """Every item's score for someone with these ratings. It never changes the model."""
+
+    @abstractmethod
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        """Terms that add up to the item's score in `_score_newcomer`."""
+
+    def _score_all(self, users: Codes) -> Floats:
+        """A new array with every item's score, a row a user. A code may be `UNKNOWN`."""
+        items = np.arange(len(self.ratings.items), dtype=np.int32)
+        pairs = Pairs(np.repeat(users, len(items)), np.tile(items, len(users)))
+        return self._score(pairs).values.reshape(len(users), len(items))
+
     def _explainer_without(self, position: int) -> tuple["Method[Settings]", str]:
         """A model that has not seen one rating, and how it was made."""
         others = self.ratings.subset(np.arange(len(self.ratings)) != position)
@@ -89,6 +101,11 @@ class Method(ABC, Generic[Settings]):
         if self._ratings is None:
             raise InputError(f"{self.name} is not fitted yet: call fit(ratings) first.")
         return self._ratings
+
+    @property
+    def limitation(self) -> str | None:
+        """What the fit left out to stay within its memory, if anything."""
+        return None
 
     def __repr__(self) -> str:
         return f"<{self.label}, {'not fitted' if self._ratings is None else 'fitted'}>"
@@ -124,29 +141,52 @@ class Method(ABC, Generic[Settings]):
         values, fell_back = self._score(self._pairs(users, items, timestamps))
         return Scores(np.clip(values, *self.ratings.scale) if clip else values, fell_back)
 
-    def recommend(self, users: OneOrMany, n: int = 10) -> pd.DataFrame:
-        """Each user's n best unseen items: columns user, rank, item and (unclipped) score."""
-        if n < 1:
-            raise OptionError(f"n must be at least 1, not {n}.")
-        names = as_text(users).drop_null().unique()
-        codes, items = self.ratings.users.codes(names), self.ratings.items
-        size = max(1, _SCORES_A_BATCH // len(items))
-        starts = range(0, max(1, len(codes)), size)
-        lists = []
-        for batch, start in enumerate(starts):
-            with progress.step(batch, len(starts)):
-                rows, ranks, best, scores = _best(
-                    self._unseen_scores(codes[start : start + size]), n
-                )
-            owners = names.take(start + rows).to_pandas()
-            lists.append(
-                pd.DataFrame({USER: owners, "rank": ranks, ITEM: items.ids(best), "score": scores})
-            )
-        return pd.concat(lists, ignore_index=True)
+    def recommend(
+        self, users: OneOrMany | Rated, n: int = 10, *, genres: Genres = None, min_ratings: int = 1
+    ) -> pd.DataFrame:
+        """Each user's n best unseen items: columns user, rank, item and (unclipped) score.
 
-    def explain(self, user: Id, item: Id, *, hide_rating: bool = False) -> Explanation:
-        """The terms behind one prediction. `hide_rating` keeps the pair's own rating from it."""
+        A mapping of item to rating stands for a newcomer. An item is listed only if it has one of
+        the `genres` and at least `min_ratings` ratings.
+        """
+        batches = self.recommend_in_batches(users, n, genres=genres, min_ratings=min_ratings)
+        return pd.concat(batches, ignore_index=True)
+
+    def recommend_in_batches(
+        self, users: OneOrMany | Rated, n: int = 10, *, genres: Genres = None, min_ratings: int = 1
+    ) -> Iterator[pd.DataFrame]:
+        """The table of `recommend` in parts, so that it never has to be in memory at once."""
+        ratings, n = self.ratings, whole_number("n", n, 1)
+        allowed = listable(ratings, genres, min_ratings)
+        if isinstance(users, Mapping):
+            history = history_of(ratings, users)
+            scores, seen = (
+                np.array([self._score_newcomer(history)]),
+                one_row(*history, len(allowed)),
+            )
+            yield top_lists(ratings, as_text(NEWCOMER), scores, seen, allowed, n)
+            return
+        names = as_text(users).drop_null().unique()
+        codes = ratings.users.codes(names)
+        size = max(1, self._scores_a_batch // len(allowed))
+        starts = range(0, max(1, len(codes)), size)
+        for batch, start in enumerate(starts):
+            own = slice(start, start + size)
+            seen = ratings.by_user.take(codes[own])
+            with progress.step(batch, len(starts)):
+                lists = top_lists(
+                    ratings, names[own], self._score_all(codes[own]), seen, allowed, n
+                )
+            yield lists
+
+    def explain(self, user: Id | Rated, item: Id, *, hide_rating: bool = False) -> Explanation:
+        """The terms behind one prediction. `hide_rating` keeps the pair's own rating from it.
+
+        A mapping of item to rating stands for a newcomer.
+        """
         ratings = self.ratings
+        if isinstance(user, Mapping):
+            return self._explain_newcomer(history_of(ratings, user), item, hide_rating)
         user, item = (
             ids.id(ids.code(name)) for ids, name in ((ratings.users, user), (ratings.items, item))
         )
@@ -159,6 +199,23 @@ class Method(ABC, Generic[Settings]):
             model, hidden = self._explainer_without(position)
         pair = model._pairs(user, item)
         reasoning = model._reason(int(pair.users[0]), int(pair.items[0]))
+        actual = None if position is None else float(ratings.values[position])
+        return self._explanation(user, item, reasoning, actual, hidden)
+
+    def _explain_newcomer(self, history: History, item: Id, hide_rating: bool) -> Explanation:
+        code = self.ratings.items.code(item)
+        own = history.items == code
+        actual, hidden = float(history.values[own][0]) if own.any() else None, None
+        if hide_rating and own.any():
+            history = History(history.items[~own], history.values[~own])
+            hidden = "That rating was left out of the newcomer's ratings."
+        reasoning = self._reason_newcomer(history, code)
+        return self._explanation(NEWCOMER, self.ratings.items.id(code), reasoning, actual, hidden)
+
+    def _explanation(
+        self, user: str, item: str, reasoning: Reasoning, actual: float | None, hidden: str | None
+    ) -> Explanation:
+        ratings = self.ratings
         unclipped = float(reasoning.terms[CONTRIBUTION].sum())
         prediction = (
             float(np.clip(unclipped, *ratings.scale)) if self.predicts_ratings else unclipped
@@ -184,7 +241,7 @@ class Method(ABC, Generic[Settings]):
             warning=reasoning.warning,
             neighbour_side=reasoning.neighbour_side,
             interval=reasoning.interval,
-            actual=None if position is None else float(ratings.values[position]),
+            actual=actual,
             hidden=hidden,
         )
 
@@ -198,27 +255,6 @@ class Method(ABC, Generic[Settings]):
             counts = zip(columns, Pairs._fields, strict=False)
             given = " and ".join(f"{len(column):,} {name}" for column, name in counts)
             raise DataError(f"Pairs need as many of each, but there are {given}.") from None
-
-    def _unseen_scores(self, users: Codes) -> Floats:
-        """A row of scores a user, with -inf for what they have rated."""
-        items = np.arange(len(self.ratings.items), dtype=np.int32)
-        pairs = Pairs(np.repeat(users, len(items)), np.tile(items, len(users)))
-        scores = self._score(pairs).values.reshape(len(users), len(items))
-        for row in np.flatnonzero(users != UNKNOWN):
-            scores[row, self.ratings.by_user.row(users[row])[0]] = -np.inf
-        return scores
-
-
-def _best(scores: Floats, n: int) -> tuple[Any, Any, Any, Floats]:
-    """Row, rank, column and score of each row's n highest finite scores; ties go by column."""
-    last = max(0, scores.shape[1] - n)
-    cuts = np.partition(scores, last, axis=1)[:, [last]]
-    rows, columns = np.nonzero((scores >= cuts) & np.isfinite(scores))
-    order = np.lexsort((-scores[rows, columns], rows))
-    rows, columns = rows[order], columns[order]
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
-    rows, ranks, columns = rows[ranks <= n], ranks[ranks <= n], columns[ranks <= n]
-    return rows, ranks, columns, scores[rows, columns]
 
 
 def lacking_ratings(user: int, item: int) -> str | None:

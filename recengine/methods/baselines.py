@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from recengine import latex
-from recengine.arrays import UNKNOWN, lookup
-from recengine.biases import BiasParameters, damped_means, fit_biases
+from recengine.arrays import UNKNOWN, Floats, lookup
+from recengine.biases import Biases, BiasParameters, damped_means, fit_biases
 from recengine.ids import Side
 from recengine.latex import number
-from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
+from recengine.methods.base import History, Method, Pairs, Scores, lacking_ratings
 from recengine.methods.explanation import Reasoning, list_terms
 from recengine.parameters import Parameters, usually
 from recengine.ratings import Ratings
@@ -49,6 +49,12 @@ class GlobalMean(Method[GlobalMeanParameters]):
         total = rf"\frac{{{number(self.ratings.values.sum())}}}{{{len(self.ratings)}}}"
         return Reasoning(list_terms({"Global mean": self._mean}), (self.formula, total))
 
+    def _score_newcomer(self, history: History) -> Floats:
+        return np.full(len(self.ratings.items), self._mean)
+
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        return self._reason(UNKNOWN, item)
+
 
 class _SideMean(Method[MeanParameters]):
     side: ClassVar[Side]
@@ -70,12 +76,22 @@ class _SideMean(Method[MeanParameters]):
         return Scores(lookup(self._means, codes, self._mean), codes == UNKNOWN)
 
     def _reason(self, user: int, item: int) -> Reasoning:
-        code, terms = user if self.side == "user" else item, {"Global mean": self._mean}
-        if code == UNKNOWN:
+        code = user if self.side == "user" else item
+        rated = np.empty(0) if code == UNKNOWN else self.ratings.by(self.side).row(code)[1]
+        return self._reason_from(rated)
+
+    def _mean_of(self, values: Floats) -> float:
+        damping = self.parameters.damping
+        if not len(values):
+            return self._mean
+        return float(values.sum() + damping * self._mean) / (len(values) + damping)
+
+    def _reason_from(self, values: Floats) -> Reasoning:
+        terms = {"Global mean": self._mean}
+        if not len(values):
             reason = f"The {self.side} has no other rating, so this is the global mean."
             return Reasoning(list_terms(terms), (r"\mu",), reason)
-        terms[f"{self.side.capitalize()}'s mean, against that"] = self._means[code] - self._mean
-        _, values = self.ratings.by(self.side).row(code)
+        terms[f"{self.side.capitalize()}'s mean, against that"] = self._mean_of(values) - self._mean
         tops = [latex.series(lambda n: latex.operand(values[n]), len(values)), number(values.sum())]
         bottom = str(len(values))
         if damping := self.parameters.damping:
@@ -91,12 +107,24 @@ class UserMean(_SideMean):
     colour = "#B08968"
     side = "user"
 
+    def _score_newcomer(self, history: History) -> Floats:
+        return np.full(len(self.ratings.items), self._mean_of(history.values))
+
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        return self._reason_from(history.values)
+
 
 class ItemMean(_SideMean):
     name = "item-mean"
     summary = "The mean of the item's ratings, whoever asks."
     colour = "#7FA35B"
     side = "item"
+
+    def _score_newcomer(self, history: History) -> Floats:
+        return self._means.copy()
+
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        return self._reason(UNKNOWN, item)
 
 
 class Bias(Method[BiasParameters]):
@@ -114,7 +142,19 @@ class Bias(Method[BiasParameters]):
         return Scores(self.biases.expected(pairs.users, pairs.items), unknown)
 
     def _reason(self, user: int, item: int) -> Reasoning:
-        terms = self.biases.terms(user, item)
+        return self._reason_from(self.biases, user, item)
+
+    def _score_newcomer(self, history: History) -> Floats:
+        biases = self.biases.with_newcomer(history, self.parameters.user_reg)
+        return np.asarray(biases.mean + biases.user[-1] + biases.item)
+
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        biases = self.biases.with_newcomer(history, self.parameters.user_reg)
+        user = len(self.biases.user) if len(history.items) else UNKNOWN
+        return self._reason_from(biases, user, item)
+
+    def _reason_from(self, biases: Biases, user: int, item: int) -> Reasoning:
+        terms = biases.terms(user, item)
         lacking = lacking_ratings(user, item)
         return Reasoning(
             list_terms(terms),

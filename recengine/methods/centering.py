@@ -1,14 +1,17 @@
 """What a neighbourhood model takes from each rating before averaging, and adds back after."""
 
-from typing import Literal
+from copy import copy
+from typing import Literal, Self
 
 import numpy as np
 
 from recengine.arrays import UNKNOWN, Codes, Floats, lookup
 from recengine.biases import Biases
+from recengine.history import History
 from recengine.ids import Side, other_side
 from recengine.ratings import Ratings
 from recengine.similarity.measures import centred
+from recengine.sparse import Sparse, one_row
 
 CenteringName = Literal["none", "mean", "zscore", "baseline"]
 
@@ -21,29 +24,47 @@ class Centering:
         self._mean = ratings.mean
         self._biases = biases if name == "baseline" else None
         self._means = {each: ratings.by(each).row_means() for each in (side, other_side(side))}
-        rows = ratings.by(side)
-        self._by_row, self._by_column = np.zeros(rows.height), np.zeros(rows.width)
-        self.spreads = np.ones(rows.height)
+        self._set_centres()
+        self.spreads = np.ones(len(self._by_row))
+        if name == "zscore":
+            # Ratings that are all equal have no spread of their own, so they borrow everyone's.
+            self._usual_spread = float(ratings.values.std()) or 1.0
+            self.spreads = self._spreads_of(ratings.by(side), self._by_row)
+
+    def _set_centres(self) -> None:
+        means = self._means[self.side]
+        self._by_row = np.zeros(len(means)) if self.name == "none" else means
+        self._by_column = np.zeros(len(self._means[other_side(self.side)]))
         if self._biases is not None:
             user, item = self._biases.mean + self._biases.user, self._biases.item
-            self._by_row, self._by_column = (user, item) if side == "user" else (item, user)
-        elif name != "none":
-            self._by_row = self._means[side]
-        if name == "zscore":
-            squares = centred(rows, self._by_row, self._by_column).values ** 2
-            spreads = np.sqrt(rows.row_sums(squares) / rows.counts())
-            # Ratings that are all equal have no spread of their own, so they borrow everyone's.
-            self.spreads = np.where(spreads > 0, spreads, ratings.values.std() or 1.0)
+            self._by_row, self._by_column = (user, item) if self.side == "user" else (item, user)
+
+    def _spreads_of(self, rows: Sparse, means: Floats) -> Floats:
+        squares = centred(rows, means, self._by_column).values ** 2
+        spreads = np.sqrt(rows.row_sums(squares) / rows.counts())
+        return np.where(spreads > 0, spreads, self._usual_spread)
+
+    def with_newcomer(self, history: History, biases: Biases | None) -> Self:
+        """A copy with one more user at the end. `biases` end with theirs."""
+        joined, mean = copy(self), history.values.mean(keepdims=True)
+        joined._biases = None if self._biases is None else biases
+        joined._means = self._means | {"user": np.append(self._means["user"], mean)}
+        joined._set_centres()
+        if self.side == "user":
+            row = one_row(*history, len(self._by_column))
+            spread = self._spreads_of(row, mean) if self.name == "zscore" else 1.0
+            joined.spreads = np.append(self.spreads, spread)
+        return joined
 
     def centres(self, rows: Codes, columns: Codes) -> Floats:
         return self._by_row[rows] + self._by_column[columns]
 
-    def deviations(self, ratings: Ratings) -> Floats:
-        """Every rating's deviation, column by column."""
-        columns = ratings.by(other_side(self.side))
+    def deviations(self, columns: Sparse, first: int = 0) -> Floats:
+        """The deviations of the ratings in `columns`, which start at column number `first`."""
         if self.name == "none":
             return columns.values
-        deviations = centred(columns, self._by_column, self._by_row).values
+        own = self._by_column[first : first + columns.height]
+        deviations = centred(columns, own, self._by_row).values
         return deviations / self.spreads[columns.indices] if self.name == "zscore" else deviations
 
     def without_neighbours(self, users: Codes, items: Codes) -> Floats:

@@ -5,7 +5,8 @@ Fitting only prepares the ratings; similarities are computed for the rows that a
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from recengine import latex
 from recengine.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
 from recengine.biases import fit_biases
 from recengine.ids import other_side
-from recengine.methods.base import Method, Pairs, Scores, Settings, lacking_ratings
+from recengine.methods.base import History, Method, Pairs, Scores, Settings, lacking_ratings
 from recengine.methods.centering import Centering
 from recengine.methods.explanation import (
     CONTRIBUTION,
@@ -28,9 +29,10 @@ from recengine.methods.explanation import (
 from recengine.methods.recipe import Recipe, in_numbers, in_symbols
 from recengine.parallel import kernel
 from recengine.ratings import RATING, Ratings
-from recengine.similarity.measures import prepare
+from recengine.similarity.measures import prepare, with_newcomer
 from recengine.similarity.queries import NEIGHBOUR, OVERLAP, SIMILARITY
 from recengine.similarity.search import Neighbours, search_among_all, search_in_batches
+from recengine.sparse import one_row
 
 
 class Neighbourhood(Method[Settings]):
@@ -49,12 +51,40 @@ class Neighbourhood(Method[Settings]):
             recipe.centering == "baseline" or recipe.measure == "pearson-baseline"
         ):
             biases = fit_biases(ratings, recipe.biases)
+        self._biases, self._columns = biases, ratings.by(other_side(recipe.side))
         self._space = prepare(ratings, recipe.side, recipe.measure, recipe.shrinkage, biases)
         self._centering = Centering(ratings, recipe.side, recipe.centering, biases)
         if (recipe.measure, recipe.centering) == ("pearson-baseline", "baseline"):
             self._deviations = self._space.columns  # the same residuals
         else:
-            self._deviations = self._space.columns.with_values(self._centering.deviations(ratings))
+            self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
+
+    def _with_newcomer(self, history: History) -> tuple[Self, int]:
+        """A copy in which a newcomer is the last user, and their code. No similarity changes."""
+        if not len(history.items):
+            return self, UNKNOWN
+        recipe, ratings, joined = self.recipe, self.ratings, copy(self)
+        biases, user = self._biases, len(ratings.users)
+        if biases and recipe.biases:
+            biases = biases.with_newcomer(history, recipe.biases.user_reg)
+        joined._centering = self._centering.with_newcomer(history, biases)
+        if recipe.side == "user":
+            joined._space = with_newcomer(self._space, ratings, recipe.measure, history, biases)
+        else:
+            own = joined._centering.deviations(one_row(*history, len(ratings.items)), user)
+            joined._columns = self._columns.with_row(*history)
+            joined._deviations = joined._columns.with_values(
+                np.append(self._deviations.values, own)
+            )
+        return joined, user
+
+    def _score_newcomer(self, history: History) -> Floats:
+        joined, user = self._with_newcomer(history)
+        return joined._score_all(np.array([user], np.int32)).ravel()
+
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        joined, user = self._with_newcomer(history)
+        return joined._reason(user, item)
 
     def _score(self, pairs: Pairs) -> Scores:
         recipe = self.recipe
@@ -88,7 +118,7 @@ class Neighbourhood(Method[Settings]):
         search = search_among_all if self.recipe.from_everyone else search_in_batches
         search(
             self._space,
-            self._space.columns,
+            self._columns,
             rows[known],
             columns[known],
             self.recipe.choice,
@@ -140,7 +170,7 @@ class Neighbourhood(Method[Settings]):
             NEIGHBOUR: ids.ids(codes),
             SIMILARITY: found.similarities[order],
             OVERLAP: found.overlaps[order],
-            RATING: self.ratings.by(other_side(side)).values[entries],
+            RATING: self._columns.values[entries],
             EXPECTED: np.nan if self._centering.name == "none" else centres,
             WEIGHT: weights,
             CONTRIBUTION: spread * weights * self._deviations.values[entries],

@@ -3,7 +3,7 @@
 from typing import Any
 
 from recengine.errors import OptionError
-from recengine.methods import baselines, knn, textbook
+from recengine.methods import baselines, ease, knn, popular, textbook
 from recengine.methods.base import Method
 from recengine.parameters import unknown_name
 
@@ -21,10 +21,14 @@ _IN_ORDER: tuple[type[AnyMethod], ...] = (
     textbook.SimilaritySum,
     knn.UserKnn,
     knn.ItemKnn,
+    popular.Popular,
+    ease.Ease,
 )
 METHODS = {each.name: each for each in _IN_ORDER}
 
 DEFAULT_METHOD = knn.ItemKnn.name
+DEFAULT_RANKER = ease.Ease.name
+"""For lists: the lowest error in predicted ratings does not make the best top ten."""
 
 
 def method_names() -> list[str]:

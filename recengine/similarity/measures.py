@@ -8,11 +8,12 @@ import numpy as np
 from recengine.arrays import Floats, frozen
 from recengine.biases import Biases, BiasParameters, fit_biases
 from recengine.errors import OptionError
+from recengine.history import History
 from recengine.ids import Side, other_side
 from recengine.parallel import kernel
 from recengine.parameters import unknown_name
 from recengine.ratings import Ratings
-from recengine.sparse import Sparse
+from recengine.sparse import Sparse, one_row
 
 MeasureName = Literal["pearson", "cosine", "adjusted-cosine", "pearson-baseline", "msd", "jaccard"]
 
@@ -125,6 +126,26 @@ def prepare(
         chosen.rule,
         float(chosen.shrinkage if shrinkage is None else shrinkage),
     )
+
+
+def with_newcomer(
+    space: Space, ratings: Ratings, measure: str, history: History, biases: Biases | None
+) -> Space:
+    """The users' space with one more row, who is nobody's neighbour. `biases` end with theirs."""
+    own, items = 0.0, np.zeros(len(ratings.items))
+    match measure:
+        case "pearson-baseline":
+            assert biases is not None
+            own, items = biases.mean + biases.user[-1], biases.item
+        case "adjusted-cosine":
+            own = history.values.mean()
+        case "pearson":
+            own = np.round(history.values.mean())
+        case "msd":
+            own = np.round(ratings.mean)
+    values = centred(one_row(*history, len(items)), np.array([own]), items).values
+    norms = frozen(np.append(space.squared_norms, values @ values), np.float64)
+    return space._replace(rows=space.rows.with_row(history.items, values), squared_norms=norms)
 
 
 def _offsets(

@@ -91,9 +91,7 @@ def test_terms_add_up(model):
             assert (user if why.neighbour_side == "user" else item) not in set(
                 why.terms["neighbour"]
             )
-            assert (
-                why.neighbours[["similarity", "overlap", "rating", "weight"]].notna().all(axis=None)
-            )
+            assert why.neighbours[["rating", "weight"]].notna().all(axis=None)
 
 
 def test_lists_hold_exactly_the_unseen_items_best_first(model):
