@@ -1,15 +1,17 @@
 """How a page gets a result: from the store, or through the runner with a progress bar."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+import time
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import wait
+from contextlib import suppress
 from functools import partial
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import streamlit as st
 
 from dashboard import view
-from dashboard.jobs import PATIENCE, RUNNER, Job
+from dashboard.jobs import PATIENCE, RUNNER
 from dashboard.store import STORE
 from dashboard.text import literal
 from recengine.methods.registry import AnyMethod, method
@@ -23,6 +25,13 @@ _QUIET_SECONDS = 0.5
 _POLL_SECONDS = 0.15
 
 
+class Task(NamedTuple):
+    key: Hashable
+    """Names all that the result depends on."""
+    compute: Callable[[], Any]
+    doing: str
+
+
 def run(
     function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
@@ -31,44 +40,84 @@ def run(
     return keyed(key, partial(function, *args, **kwargs))
 
 
-def keyed(
-    key: Hashable, compute: Callable[[], Result], doing: str = "Working", patience: float = PATIENCE
-) -> Result:
-    """The result for a key that names all it depends on. If it is cancelled, the page ends here.
-
-    The work is in another thread and this loop only redraws, so a click is answered at once.
-    """
-    state, name = view.current(), hashlib.sha256(repr(key).encode()).hexdigest()
-    if name in state.cancelled:
-        st.info("Cancelled.", icon=":material/cancel:")
-        st.button("Start again", key=f"again-{name}", on_click=state.cancelled.discard, args=[name])
+def keyed(key: Hashable, compute: Callable[[], Result], doing: str = "Working") -> Result:
+    """The result for a key that names all it depends on. If it is cancelled, the page ends here."""
+    tasks = [Task(key, compute, doing)]
+    if not (results := in_turn(tasks)):
+        offer_restart(tasks, "Cancelled.")
         st.stop()
+    return results[key]
 
-    def ask() -> Job:
-        return RUNNER.ask(state.visitor, key, compute, patience)
+
+def in_turn(
+    tasks: Sequence[Task],
+    meanwhile: Callable[[dict[Hashable, Any]], object] = lambda results: None,
+    patience: float = PATIENCE,
+) -> dict[Hashable, Any]:
+    """The results by key, under one progress bar. After Cancel, only those that were done.
+
+    During a wait, `meanwhile` may draw the results so far. The work is in another thread and
+    this loop only redraws, so a click is answered at once.
+    """
+    state, name = view.current(), _name(tasks)
+    results: dict[Hashable, Any] = {}
+    for task in tasks:
+        with suppress(KeyError):
+            results[task.key] = STORE[task.key]
+    # The place is kept even with nothing to wait for, so that what follows it does not move.
+    place, bar = st.empty(), None
+    pending = [] if name in state.cancelled else [each for each in tasks if each.key not in results]
 
     def cancel() -> None:
         state.cancelled.add(name)
-        RUNNER.cancel(state.visitor, key)
+        for task in pending:
+            RUNNER.cancel(state.visitor, task.key)
 
-    job, place = ask(), st.empty()
-    if wait([job.future], _QUIET_SECONDS).not_done:
-        with place.container(horizontal=True, vertical_alignment="bottom"):
-            bar = st.progress(0.0, doing)
-            st.button("Cancel", key=f"cancel-{name}", on_click=cancel)
-        while wait([job.future], _POLL_SECONDS).not_done:
-            bar.progress(min(job.done, 1.0), literal(job.doing or doing))
-            job = ask()
+    quiet_until = time.monotonic() + _QUIET_SECONDS
+    for number, (key, compute, doing) in enumerate(pending):
+        job, shown = RUNNER.ask(state.visitor, key, compute, patience), False
+        count = f" ({number + 1} of {len(pending)})" if len(pending) > 1 else ""
+        while not job.future.done():
+            if time.monotonic() > quiet_until:
+                if bar is None:
+                    box = place.container()
+                    row = box.container(horizontal=True, vertical_alignment="bottom")
+                    bar, below = row.progress(0.0, literal(doing)), box.empty()
+                    row.button("Cancel", key=f"cancel-{name}", on_click=cancel)
+                done = (number + min(job.done, 1.0)) / len(pending)
+                bar.progress(done, literal((job.doing or doing) + count))
+                if not shown:
+                    with below:
+                        meanwhile(results)
+                    shown = True
+            if wait([job.future], _POLL_SECONDS).not_done:
+                job = RUNNER.ask(state.visitor, key, compute, patience)
+        if job.future.exception() is not None:
+            place.empty()
+        try:
+            results[key] = job.future.result()
+        except Cancelled:  # this page fell silent for so long that the job gave up
+            st.rerun()
+    if bar is not None:
         place.empty()
-    try:
-        return job.future.result()
-    except Cancelled:  # this page fell silent for so long that the job gave up
-        st.rerun()
+    return results
+
+
+def offer_restart(tasks: Sequence[Task], message: str) -> None:
+    """For tasks that were cancelled."""
+    name, cancelled = _name(tasks), view.current().cancelled
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(literal(message), icon=":material/cancel:")
+        st.button("Start again", key=f"again-{name}", on_click=cancelled.discard, args=[name])
 
 
 def fitted(ratings: Ratings, label: str) -> AnyMethod:
     """The shared, fitted model for a label such as "item-knn:k=20". For use inside a job."""
     return STORE.remember(("model", ratings.digest, label), lambda: method(label).fit(ratings))
+
+
+def _name(tasks: Sequence[Task]) -> str:
+    return hashlib.sha256(repr([task.key for task in tasks]).encode()).hexdigest()
 
 
 def _key(argument: Any) -> Hashable:

@@ -26,6 +26,8 @@ if not entries:
     st.stop()
 
 comparison = running.compare(running.set_up(state.ratings, options), entries, ranked)
+if comparison is None:
+    st.stop()
 results.headline(comparison)
 if not comparison.metrics:
     st.stop()
@@ -33,7 +35,7 @@ if not comparison.metrics:
 searching = st.container()
 views = {
     "Results": lambda: results.by_metric(comparison),
-    "Where they differ": lambda: differences.breakdown(comparison),
+    "Where they differ": lambda: differences.breakdown(state, comparison),
     "Neighbours": lambda: differences.neighbours(comparison),
     "Misses": lambda: differences.misses(state, comparison),
     "Tune": lambda: tuning.controls(state, comparison),

@@ -31,6 +31,7 @@ def methods(state: View) -> list[Entry]:
         format_func=literal,
         selection_mode="multi",
         wrap=True,
+        help="  \n".join(f"**{name}**: {literal(each.summary)}" for name, each in METHODS.items()),
         **state.bind(name, []),
     )
     return [Entry.of(label) for label in offered if label in chosen]
@@ -65,10 +66,16 @@ def split(state: View) -> dict[str, Any]:
         if ratings.timestamps is not None or not kind.needs_time
     }
     titles[_OWN_TEST] = "A test file of your own"
+    if len(ratings) < FEWEST_TO_SPLIT:
+        titles["random"] = "Each rating in turn"
     if state.choices.get("split") not in titles:
         state.choices.pop("split", None)
     kind: Any = st.selectbox(
-        "Hold out", titles, format_func=titles.get, width=270, **state.bind("split", "random")
+        "Hold out",
+        titles,
+        format_func=titles.__getitem__,
+        width=270,
+        **state.bind("split", "random"),
     )
     if kind == _OWN_TEST:
         return {"test": None}
@@ -110,14 +117,17 @@ def fine_points(state: View, ranked: bool) -> dict[str, Any]:
             options["n"] = st.number_input(
                 "Length of a list", 1, LONGEST_LIST, **state.bind("list-length", DEFAULT_LENGTH)
             )
-            options["liked"] = st.number_input(
+            usual = usually_liked(ratings)
+            liked = st.number_input(
                 "Liked from",
-                *map(float, ratings.scale),
+                float(ratings.scale.low),
+                float(ratings.scale.high),
                 step=0.5,
                 format="%g",
                 help="A held-out rating of at least this makes its item a hit.",
-                **state.bind(f"liked-{ratings.scale}-{ratings.implicit}", usually_liked(ratings)),
+                **state.bind(f"liked-{ratings.scale}-{ratings.implicit}", usual),
             )
+            options["liked"] = None if liked == usual else liked
     return options
 
 
@@ -135,6 +145,8 @@ def test_file(state: View) -> Ratings | None:
         return None
     if file is None:
         st.caption(f"Testing on {literal(kept.name)}.")
+    for warning in kept.ratings.report.warnings():
+        st.warning(literal(f"In the test file: {warning}"), icon=":material/warning:")
     return kept.ratings
 
 

@@ -3,29 +3,34 @@
 import streamlit as st
 
 from dashboard.evaluate import running
+from dashboard.evaluate.results import card, show
 from dashboard.navigation import page
 from dashboard.text import literal
 from dashboard.view import View
-from dashboard.widgets import chart, show_note
-from recengine.charts import comparison as charts
+from dashboard.widgets import show_note
+from recengine.charts import panels
+from recengine.charts.comparison import LEADERS
+from recengine.charts.style import shortened
 from recengine.evaluation import slices, wording
 from recengine.evaluation.comparison import Comparison
 from recengine.ratings import ITEM, RATING, TITLE, USER
 
 _NO_PREDICTIONS = "This needs predicted ratings, and here only lists are judged."
+_LONGEST_NAME = 100
 
 
-def breakdown(comparison: Comparison) -> None:
-    if not comparison.predicted:
-        show_note(_NO_PREDICTIONS)
-    with st.grid(2, min_column_width=340):
-        for by, (title, axis, caption) in slices.SLICES.items() if comparison.predicted else ():
-            with st.card(title, caption=caption):
-                errors = running.sliced(comparison, slices.errors_by, by)
-                chart(charts.errors_by_band(errors, axis), title)
-        with st.card("Accuracy against time", caption="What each gain costs."):
-            timed = charts.accuracy_against_time(comparison.table, comparison.metrics[0])
-            chart(timed, "Accuracy against time")
+def breakdown(state: View, comparison: Comparison) -> None:
+    if not (labels := list(comparison.predicted)):
+        show_note("Errors need predicted ratings, and here only lists are judged.")
+        show([panels.times(comparison)])
+        return
+    if len(labels) > LEADERS:
+        # A new set of methods starts again from its own leaders.
+        bound = state.bind(f"sliced-{' '.join(labels)}", comparison.leaders(LEADERS))
+        labels = st.multiselect("Methods in the charts, at first the best five", labels, **bound)
+    errors = {by: running.sliced(comparison, slices.errors_by, by) for by in slices.SLICES}
+    by_band = [panels.errors_by(by, table, labels) for by, table in errors.items() if labels]
+    show([*by_band, panels.times(comparison)])
 
 
 def neighbours(comparison: Comparison) -> None:
@@ -33,8 +38,8 @@ def neighbours(comparison: Comparison) -> None:
         none = "None of the chosen methods has a number of neighbours to vary."
         show_note(none if comparison.predicted else _NO_PREDICTIONS)
         return
-    with st.card("Error by number of neighbours", caption=wording.CURVE):
-        chart(charts.errors_by_k(curves), "RMSE against k")
+    st.caption(wording.CURVES)
+    show(map(panels.curve, curves))
 
 
 def misses(state: View, comparison: Comparison) -> None:
@@ -44,11 +49,10 @@ def misses(state: View, comparison: Comparison) -> None:
     if state.choices.get("missing") not in labels:
         state.choices.pop("missing", None)
     label = st.selectbox("Method", labels, width=320, **state.bind("missing", comparison.best))
+    spread = running.sliced(comparison, slices.predicted_against_actual, label)
     with st.grid(2, min_column_width=340):
-        with st.card("Predicted against actual", caption=wording.BOXES):
-            spread = running.sliced(comparison, slices.predicted_against_actual, label)
-            chart(charts.prediction_boxes(spread, label), "Predicted against actual")
-        caption = "An explanation hides only that one rating, so its figure may differ a little."
+        card(panels.predictions(spread, label))
+        caption = "An explanation learns from all other ratings, so its figure may differ."
         with st.card("The worst misses", caption=caption), st.container(gap="xxsmall"):
             _list_misses(state, comparison, label)
 
@@ -60,10 +64,11 @@ def _list_misses(state: View, comparison: Comparison, label: str) -> None:
     for place, miss in enumerate(worst.to_dict("records")):
         user, item = miss[USER], miss[ITEM]
         title = miss[TITLE] if isinstance(miss.get(TITLE), str) else item
+        title, who = (literal(shortened(name, _LONGEST_NAME)) for name in (title, user))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(
-                f"{literal(title)} :gray[· user {literal(user)} gave {miss[RATING]:g}, "
-                f"predicted {miss['predicted']:.2f}]",
+                f"{title} :small[:gray[· user {who} gave {miss[RATING]:g}, "
+                f"predicted {miss['predicted']:.2f}]]",
                 width="stretch",
             )
             known = user in ratings.users and item in ratings.items

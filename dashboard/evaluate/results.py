@@ -1,10 +1,12 @@
 """The verdict, and the figures behind it."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from dashboard.text import literal
 from dashboard.widgets import chart
-from recengine.charts import comparison as charts
+from recengine.charts import panels
 from recengine.evaluation import wording
 from recengine.evaluation.certainty import Metric, verdict
 from recengine.evaluation.comparison import Comparison
@@ -16,6 +18,8 @@ def headline(comparison: Comparison) -> None:
         st.caption(literal(comparison.protocol))
     for failure in wording.failures(comparison):
         st.warning(literal(failure), icon=":material/warning:")
+    if notes := wording.notes(comparison):
+        st.info("  \n".join(map(literal, notes)), icon=":material/info:")
 
 
 def by_metric(comparison: Comparison) -> None:
@@ -24,13 +28,19 @@ def by_metric(comparison: Comparison) -> None:
         if place:
             st.subheader(f"Top-{comparison.experiment.ranking.n} lists", anchor=False)
             st.markdown(literal(verdict(metric, table)))
-        with st.grid(2, min_column_width=340):
-            meaning = wording.columns_for(metric)[metric.name].help
-            with st.card(f"{metric.title}, with its 95% interval", caption=meaning):
-                chart(charts.error_bars(table, metric), f"The {metric.title} of each method")
-            with st.card("Is the lead real?", caption=wording.PAIRED):
-                chart(charts.gaps_to_best(table, metric), f"{metric.title} behind the best")
+        show(panels.results(comparison, metric))
         figures(comparison, metric)
+
+
+def show(drawn: Iterable[panels.Panel]) -> None:
+    with st.grid(2, min_column_width=340):
+        for panel in drawn:
+            card(panel)
+
+
+def card(panel: panels.Panel) -> None:
+    with st.card(literal(panel.title), caption=literal(panel.caption)):
+        chart(panel.chart, panel.title)
 
 
 def figures(comparison: Comparison, metric: Metric) -> None:
@@ -38,5 +48,6 @@ def figures(comparison: Comparison, metric: Metric) -> None:
         heading: st.column_config.TextColumn(help=literal(meaning), alignment="right")
         for heading, _, meaning in wording.columns_for(metric).values()
     }
+    columns["Method"] = st.column_config.TextColumn(pinned=True)
     rows = wording.readable(comparison, metric)
     st.dataframe(rows, column_config=columns, hide_index=True, height="content")

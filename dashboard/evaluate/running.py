@@ -13,6 +13,7 @@ from dashboard.evaluate.results import figures
 from dashboard.store import STORE
 from recengine.evaluation.comparison import Comparison, tabulate
 from recengine.evaluation.experiment import Entry, Experiment, Outcome
+from recengine.evaluation.measuring import has_rmse
 from recengine.evaluation.slices import rmse_by_k, with_curves
 from recengine.evaluation.splits import plan_folds
 from recengine.ratings import Ratings
@@ -21,40 +22,50 @@ Result = TypeVar("Result")
 
 
 def set_up(ratings: Ratings, options: dict[str, Any]) -> Experiment:
-    return Experiment(ratings, partial(work.run, plan_folds), **options)
+    return Experiment(ratings, lambda *given: work.run(plan_folds, *given), **options)
 
 
 def outcome_key(experiment: Experiment, entry: Entry, ranked: bool) -> Hashable:
     return "outcome", experiment.key, entry.label, experiment.ranking if ranked else None
 
 
-def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Comparison:
-    """While some methods are still running, the table shows those that are done."""
-    keys = [outcome_key(experiment, entry, ranked) for entry in entries]
-    done: dict[Hashable, Outcome] = {}
-    for key in keys:
-        with suppress(KeyError):
-            done[key] = STORE[key]
+def keep(experiment: Experiment, outcome: Outcome, ranked: bool) -> Outcome:
+    """Store a tuned method's searches too, so that judging its lists does not tune it again."""
+    if outcome.searches:
+        STORE[_searches_key(experiment, outcome.entry)] = outcome.searches
+    STORE[outcome_key(experiment, outcome.entry, ranked)] = outcome
+    return outcome
 
-    def so_far() -> Comparison:
-        finished = tuple(key for key in keys if key in done)
+
+def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Comparison | None:
+    """While methods are running, a table shows those that are done. Cancel keeps those."""
+
+    def run(entry: Entry) -> Outcome:
+        searches = ()
+        with suppress(KeyError):
+            searches = STORE[_searches_key(experiment, entry)]
+        return keep(experiment, experiment.run(entry, ranked, searches), ranked)
+
+    tasks = [
+        work.Task(outcome_key(experiment, entry, ranked), partial(run, entry), entry.label)
+        for entry in entries
+    ]
+
+    def so_far(done: dict[Hashable, Outcome]) -> Comparison:
+        finished = tuple(task.key for task in tasks if task.key in done)
         outcomes = [done[key] for key in finished]
         table = STORE.remember(finished, partial(tabulate, experiment, outcomes, ranked))
         return Comparison(experiment, outcomes, ranked, table)
 
-    frame = st.container()
-    waiting, interim = frame.container(), frame.empty()
-    for key, entry in zip(keys, entries, strict=True):
-        if key in done:
-            continue
-        if done and (partly := so_far()).metrics:
-            with interim:
-                figures(partly, partly.metrics[0])
-        with waiting:
-            doing = f"{entry.label} ({len(done) + 1} of {len(keys)})"
-            done[key] = work.keyed(key, partial(experiment.run, entry, ranked), doing)
-    interim.empty()
-    return so_far()
+    def show(done: dict[Hashable, Outcome]) -> None:
+        if done and (partly := so_far(done)).metrics:
+            figures(partly, partly.metrics[0])
+
+    with st.container():
+        done = work.in_turn(tasks, show)
+        if missing := [task.doing for task in tasks if task.key not in done]:
+            work.offer_restart(tasks, f"Cancelled before these were done: {', '.join(missing)}.")
+    return so_far(done) if done else None
 
 
 def sliced(comparison: Comparison, function: Callable[..., Result], *details: Hashable) -> Result:
@@ -69,3 +80,8 @@ def curves(comparison: Comparison, get: Callable[..., Any] = work.keyed) -> list
         get(("by k", experiment.key, model.label), partial(rmse_by_k, experiment, model))
         for model in with_curves(comparison)
     ]
+
+
+def _searches_key(experiment: Experiment, entry: Entry) -> Hashable:
+    goal = None if has_rmse(entry.model, experiment.ratings) else experiment.ranking
+    return "searches", experiment.key, entry.label, goal

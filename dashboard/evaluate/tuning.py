@@ -8,14 +8,12 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.evaluate import choices, running
+from dashboard.evaluate.results import show
 from dashboard.jobs import PATIENCE
-from dashboard.store import STORE
-from dashboard.text import literal
 from dashboard.view import View
-from dashboard.widgets import chart, show_error
-from recengine.charts.comparison import tuning_trials
+from dashboard.widgets import show_error, show_note
+from recengine.charts import panels
 from recengine.errors import InputError
-from recengine.evaluation import wording
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Entry
 from recengine.evaluation.search import MOST_TRIALS, searchable
@@ -37,10 +35,10 @@ def controls(state: View, comparison: Comparison) -> None:
         "Tries parameters on a part of the training ratings for as long as you allow. "
         "The best set joins the comparison, and only then meets the test ratings."
     )
-    models = (outcome.entry.model for outcome in comparison.outcomes)
+    models = (each.entry.model for each in comparison.outcomes if each.scores or each.lists)
     labels = list(dict.fromkeys(model.label for model in models if searchable(model)))
     if not labels:
-        st.info("None of the chosen methods has parameters to tune.", icon=":material/info:")
+        show_note("None of the chosen methods has parameters to tune.")
         return
     if state.choices.get("to-tune") not in labels:
         state.choices.pop("to-tune", None)
@@ -50,41 +48,36 @@ def controls(state: View, comparison: Comparison) -> None:
         seconds = st.segmented_control(
             "For about",
             _BUDGETS,
-            format_func=_BUDGETS.get,
+            format_func=_BUDGETS.__getitem__,
             required=True,
             **state.bind("tuning-seconds", 15),
         )
         if st.button("Tune", type="primary", icon=":material/auto_fix_high:") and seconds:
             key = comparison.experiment.key
             state.choices["tuning"] = _Request(key, label, seconds, secrets.token_hex())
-    tuned = [outcome for outcome in comparison.outcomes if outcome.searches]
-    with st.grid(2, min_column_width=340):
-        for outcome in tuned:
-            label = outcome.entry.label
-            with st.card(literal(label), caption=literal(wording.chosen(outcome))):
-                chart(tuning_trials(outcome.searches[0]), f"The trials of {label}")
+    show(panels.trials(outcome) for outcome in comparison.outcomes if outcome.searches)
 
 
 def carry_on(state: View, comparison: Comparison) -> None:
     """Wait for the search that was asked for, and add its result to the comparison."""
-    experiment, ranked, request = (
-        comparison.experiment,
-        comparison.ranked,
-        state.choices.get("tuning"),
-    )
+    experiment, ranked = comparison.experiment, comparison.ranked
+    request = state.choices.get("tuning")
     if request is None or request.experiment != experiment.key:
         state.choices.pop("tuning", None)
         return
     entry = Entry.of(request.label).tuned(MOST_TRIALS)
     search = partial(tune_within, experiment, entry, ranked, request.seconds)
-    key = running.outcome_key(experiment, entry, ranked), request.token
+    task = work.Task(("tuning", request.token), search, f"Tuning {request.label}")
     try:
-        outcome = work.keyed(key, search, patience=request.seconds + PATIENCE)
-    except InputError as error:
+        results = work.in_turn([task], patience=request.seconds + PATIENCE)
+    except Exception as error:  # a rerun is no Exception, so the search outlives it
         del state.choices["tuning"]
+        if not isinstance(error, InputError):
+            raise
         show_error(error)
         return
     del state.choices["tuning"]
-    STORE[running.outcome_key(experiment, outcome.entry, ranked)] = outcome
-    choices.add(state, outcome.entry.label)
-    st.rerun()
+    if results:
+        choices.add(state, running.keep(experiment, results[task.key], ranked).entry.label)
+        st.rerun()
+    show_note("Tuning was cancelled.")

@@ -1,12 +1,14 @@
 """Charts of a comparison, and of where its methods differ."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from recengine.arrays import Floats
 from recengine.charts.style import (
     FAINT,
     HEIGHT,
@@ -24,27 +26,37 @@ from recengine.evaluation.search import Search
 _GUIDE = {"color": NEUTRAL, "width": 1, "dash": "dot"}
 _VARIANTS = (("solid", "circle"), ("dash", "diamond"), ("dot", "square"), ("dashdot", "x"))
 _LONGEST_NAME = 40
-_LEADERS = 5
-"""Any more, and one far behind would squeeze the gaps that matter into a point."""
+_TALL = HEIGHT + 60
+LEADERS = 5
+"""How many a chart shows, where one far behind would squeeze the gaps that matter into a point."""
+_NAME_WIDTH, _NAME_HEIGHT = 0.022, 0.055
+"""The share of a small plot that a letter takes."""
 
 
 def error_bars(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
     """Each method's figure with its 95% interval, in the table's order."""
-    better = "lower" if metric.is_error else "higher"
-    return _intervals(table, metric.name, f"{metric.title} ({better} is better)")
+    rows = table.dropna(subset=metric.name)
+    return _intervals(rows, metric.name, _axis_title(metric), height_for(len(rows)))
 
 
 def gaps_to_best(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
     """How far the leaders are behind the best, on the same users. Across 0 is too close to call."""
     gap = f"{metric.name}_gap"
-    chart = _intervals(table.nsmallest(_LEADERS, gap), gap, f"{metric.title} behind the best")
+    rows = table.dropna(subset=gap)
+    leaders = rows.nsmallest(max(LEADERS, len(rows) // 2), gap)
+    chart = _intervals(leaders, gap, f"{metric.title} behind the best", height_for(len(rows)))
     return chart.add_vline(0, line=_GUIDE)
 
 
-def _intervals(table: pd.DataFrame, column: str, title: str) -> go.Figure:
+def _axis_title(metric: Metric) -> str:
+    return f"{metric.title} ({'lower' if metric.is_error else 'higher'} is better)"
+
+
+def _intervals(table: pd.DataFrame, column: str, title: str, height: int) -> go.Figure:
     """Dots, because bars would have to start at 0 and so hide the differences."""
-    rows = table.dropna(subset=column)[["method", column, f"{column}_low", f"{column}_high"]]
-    traces = []
+    rows = table[["method", column, f"{column}_low", f"{column}_high"]]
+    traces, figures = [], []
+    beside = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False, "font_size": 12}
     for place, (label, value, low, high) in enumerate(rows.itertuples(index=False)):
         colour, known = method_colour(label), pd.notna(low)
         interval = f" ({low:.4f} to {high:.4f})" if known else ""
@@ -52,10 +64,7 @@ def _intervals(table: pd.DataFrame, column: str, title: str) -> go.Figure:
             go.Scatter(
                 x=[value],
                 y=[place],
-                mode="markers+text",
-                text=f"{value:.3f}",
-                textposition="top center",
-                textfont={"size": 11},
+                mode="markers",
                 cliponaxis=False,
                 marker={"color": colour, "size": 10},
                 error_x={
@@ -68,33 +77,81 @@ def _intervals(table: pd.DataFrame, column: str, title: str) -> go.Figure:
                 hovertemplate=f"{literal(label)}: {value:.4f}{interval}<extra></extra>",
             )
         )
-    chart = figure(*traces, x=title, y="", height=height_for(len(rows)) + 8 * len(rows))
-    chart.update_xaxes(showgrid=True, zeroline=False)
-    return chart.update_yaxes(named_axis(rows["method"]), range=[len(rows) - 0.5, -0.8])
+        figures.append({"text": f"{value:.4f}", "y": place, **beside})
+    chart = figure(*traces, x=title, y="", height=height)
+    widest = max((len(each["text"]) for each in figures), default=0)  # type: ignore[arg-type]
+    chart.update_layout(annotations=figures, margin={"t": 4, "r": 8 + 8 * widest})
+    chart.update_xaxes(showgrid=False, zeroline=False, showline=True, linecolor=FAINT)
+    names = named_axis(rows["method"]) | {"showgrid": True}
+    return chart.update_yaxes(names, range=[len(rows) - 0.4, -0.6])
 
 
 def accuracy_against_time(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
-    rows = table.dropna(subset=metric.name)
-    seconds = rows["fit_seconds"] + rows["predict_seconds" if metric.is_error else "rank_seconds"]
-    traces = (
-        go.Scatter(
-            x=[time],
-            y=[value],
-            mode="markers",
-            hovertemplate=f"%{{y:.4f}} in %{{x:.3f}} s<extra>{style['name']}</extra>",
-            **style,
-        ).update(marker_size=12)
-        for style, time, value in zip(
-            _styles(rows["method"]), seconds, rows[metric.name], strict=True
-        )
+    """A dot a method, named where there is room, and a line through the best for their time."""
+    answering = "predict_seconds" if metric.is_error else "rank_seconds"
+    rows = table.assign(seconds=table["fit_seconds"] + table[answering])
+    rows = rows.dropna(subset=metric.name).sort_values("seconds")
+    gaps = rows[f"{metric.name}_gap"]
+    unbeaten = gaps == gaps.cummin()
+    front = go.Scatter(
+        x=rows["seconds"][unbeaten],
+        y=rows[metric.name][unbeaten],
+        mode="lines",
+        line=_GUIDE,
+        hoverinfo="skip",
     )
-    chart = figure(*traces, x="Seconds to fit and answer", y=metric.title)
-    return _with_legend(chart).update_xaxes(type="log", showgrid=True, dtick=1)
+    rows = pd.concat([rows[unbeaten][::-1], rows[~unbeaten]])  # the first get their names first
+    names = [shortened(label) for label in rows["method"]]
+    dots = go.Scatter(
+        x=rows["seconds"],
+        y=rows[metric.name],
+        mode="markers+text",
+        marker={"color": [*map(method_colour, rows["method"])], "size": 11},
+        customdata=[*map(literal, rows["method"])],
+        hovertemplate="%{customdata}: %{y:.4f} in %{x:.3f} s<extra></extra>",
+        textfont={"size": 11},
+        cliponaxis=False,
+        **_placed(names, np.log(rows["seconds"].to_numpy()), rows[metric.name].to_numpy()),
+    )
+    chart = figure(front, dots, x="Seconds to fit and answer", y=_axis_title(metric), height=_TALL)
+    decades = np.ptp(np.log10(rows["seconds"]))
+    return chart.update_xaxes(type="log", showgrid=True, dtick=1 if decades > 2 else "D2")
 
 
-def errors_by_band(table: pd.DataFrame, title: str) -> go.Figure:
-    """A line a method, from `slices.errors_by`."""
-    methods = dict(iter(table.groupby("method", sort=False)))
+def _placed(names: list[str], x: Floats, y: Floats) -> dict[str, list[str]]:
+    """Each name beside its dot, or left out where it would cover a dot or another name."""
+    x, y = ((each - each.min()) / (np.ptp(each) or 1) for each in (x, y))
+    taken = [(at, at, level) for at, level in zip(x, y, strict=True)]
+    texts, positions = [], []
+    for number, name in enumerate(names):
+        at, level, width = x[number], y[number], _NAME_WIDTH * len(name)
+        spots = {
+            "middle right": (at, at + width, level),
+            "middle left": (at - width, at, level),
+            "bottom center": (at - width / 2, at + width / 2, level - _NAME_HEIGHT),
+            "top center": (at - width / 2, at + width / 2, level + _NAME_HEIGHT),
+        }
+        others = taken[:number] + taken[number + 1 :]
+        free = [
+            position
+            for position, (left, right, height) in spots.items()
+            if left > -0.1
+            and right < 1.1
+            and not any(
+                left - _NAME_WIDTH < end and start < right + _NAME_WIDTH
+                for start, end, other in others
+                if abs(other - height) < 0.8 * _NAME_HEIGHT
+            )
+        ]
+        texts.append(literal(name) if free else "")
+        positions.append(free[0] if free else "top center")
+        taken += [spots[position] for position in free[:1]]
+    return {"text": texts, "textposition": positions}
+
+
+def errors_by_band(table: pd.DataFrame, title: str, labels: Iterable[str]) -> go.Figure:
+    """A line for each of these methods, from `slices.errors_by`."""
+    methods = {label: table[table["method"] == label] for label in labels}
     traces = (
         go.Scatter(
             y=rows["rmse"],
@@ -105,24 +162,19 @@ def errors_by_band(table: pd.DataFrame, title: str) -> go.Figure:
         )
         for style, rows in zip(_styles(methods), methods.values(), strict=True)
     )
-    chart = figure(*traces, x=title, y="RMSE")
-    return _with_legend(chart).update_xaxes(named_axis(table["band"].unique()))
+    chart = figure(*traces, x=title, y="RMSE", height=_TALL + 12 * max(0, len(methods) - LEADERS))
+    chart.update_layout(showlegend=True, hoverlabel_namelength=-1)
+    return chart.update_xaxes(named_axis(table["band"].unique()))
 
 
-def errors_by_k(curves: Sequence[pd.DataFrame]) -> go.Figure:
-    """A line a method, from `slices.rmse_by_k`."""
-    styles = _styles(curve["method"].iloc[0] for curve in curves)
-    traces = (
-        go.Scatter(
-            x=curve["k"],
-            y=curve["rmse"],
-            mode="lines",
-            hovertemplate=f"%{{y:.4f}} at k = %{{x}}<extra>{style['name']}</extra>",
-            **style,
-        )
-        for style, curve in zip(styles, curves, strict=True)
-    )
-    return _with_legend(figure(*traces, x="Neighbours (k)", y="RMSE"))
+def errors_by_k(curve: pd.DataFrame) -> go.Figure:
+    """From `slices.rmse_by_k`, with a dot at the lowest error."""
+    colour, lowest = method_colour(curve["method"].iloc[0]), curve.nsmallest(1, "rmse")
+    hover = "%{y:.4f} at k = %{x}<extra></extra>"
+    line = go.Scatter(x=curve["k"], y=curve["rmse"], mode="lines", line_color=colour)
+    dot = go.Scatter(x=lowest["k"], y=lowest["rmse"], marker={"color": colour, "size": 9})
+    chart = figure(line, dot, x="Neighbours (k)", y="RMSE", height=260)
+    return chart.update_traces(hovertemplate=hover)
 
 
 def prediction_boxes(table: pd.DataFrame, label: str) -> go.Figure:
@@ -139,7 +191,7 @@ def prediction_boxes(table: pd.DataFrame, label: str) -> go.Figure:
         line={"color": method_colour(label), "width": 1.5},
         hoverinfo="skip",
     )
-    return figure(perfect, boxes, x="True rating", y="Predicted rating")
+    return figure(perfect, boxes, x="True rating", y="Predicted rating", height=_TALL)
 
 
 def tuning_trials(search: Search) -> go.Figure:
@@ -149,7 +201,7 @@ def tuning_trials(search: Search) -> go.Figure:
     each = go.Scatter(x=trials["trial"], y=scores, mode="markers", marker_color=FAINT, name="Trial")
     best = go.Scatter(
         x=trials["trial"],
-        y=scores.cummin() if metric.is_error else scores.cummax(),
+        y=(scores.cummin() if metric.is_error else scores.cummax()).ffill(),
         mode="lines",
         line={"color": colour, "shape": "hv"},
         name="Best so far",
@@ -170,9 +222,3 @@ def _styles(labels: Iterable[str]) -> Iterator[dict[str, Any]]:
             "line": {"color": colour, "dash": dash, "width": 2},
             "marker": {"color": colour, "symbol": symbol},
         }
-
-
-def _with_legend(chart: go.Figure) -> go.Figure:
-    """Above the plot, and with room to wrap on a phone."""
-    height = HEIGHT + 12 * len(chart.data)
-    return chart.update_layout(showlegend=True, height=height, hoverlabel_namelength=-1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
+from pathlib import PurePath
 
 import jinja2
 import pandas as pd
@@ -9,12 +10,13 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from recengine import __version__
-from recengine.charts import comparison as charts
+from recengine.charts import panels
+from recengine.charts.comparison import LEADERS
 from recengine.charts.style import FAINT, NEUTRAL, method_colour
 from recengine.evaluation import slices, wording
 from recengine.evaluation.certainty import verdict
 from recengine.evaluation.comparison import Comparison
-from recengine.evaluation.reproducing import python_lines, source_of
+from recengine.evaluation.reproducing import Sources, python_lines, sources_of
 
 _AXIS = {"gridcolor": FAINT, "zeroline": False}
 _THEME = {
@@ -29,61 +31,56 @@ _THEME = {
 
 
 def html_report(
-    comparison: Comparison, command: str | None = None, curves: Sequence[pd.DataFrame] | None = None
+    comparison: Comparison,
+    sources: Sources | None = None,
+    command: str | None = None,
+    curves: Sequence[pd.DataFrame] | None = None,
 ) -> str:
     """`command` is the command line that repeats it; `curves` saves computing them again."""
     table, experiment = comparison.table, comparison.experiment
+    sources = sources or sources_of(experiment)
     results = [
         {
             "metric": metric,
             "verdict": verdict(metric, table),
             "table": wording.readable(comparison, metric),
             "columns": wording.columns_for(metric).values(),
-            "charts": {
-                (
-                    f"{metric.title}, with its 95% interval",
-                    wording.columns_for(metric)[metric.name].help,
-                ): charts.error_bars(table, metric),
-                ("Is the lead real?", wording.PAIRED): charts.gaps_to_best(table, metric),
-            },
+            "charts": panels.results(comparison, metric),
         }
         for metric in comparison.metrics
     ]
-    details: dict[tuple[str, str], go.Figure] = {}
-    best, misses = comparison.best, None
-    if best and comparison.predicted:
-        for by, (title, axis, caption) in slices.SLICES.items():
-            details[title, caption] = charts.errors_by_band(slices.errors_by(comparison, by), axis)
-        boxes = charts.prediction_boxes(slices.predicted_against_actual(comparison, best), best)
-        details[f"Predicted against actual, for {best}", wording.BOXES] = boxes
-        if curves is None:
-            curves = [slices.rmse_by_k(experiment, each) for each in slices.with_curves(comparison)]
-        if curves:
-            details["Error by number of neighbours", wording.CURVE] = charts.errors_by_k(curves)
-        misses = slices.worst_misses(comparison, best).round(2).rename(columns=str.capitalize)
+    details, misses = [], None
+    if (best := comparison.best) and comparison.predicted:
+        leaders = comparison.leaders(LEADERS)
+        details += [
+            panels.errors_by(by, slices.errors_by(comparison, by), leaders) for by in slices.SLICES
+        ]
+        details.append(panels.predictions(slices.predicted_against_actual(comparison, best), best))
+        misses = slices.worst_misses(comparison, best).rename(columns=str.capitalize)
+        for name, pattern in {"Rating": "{:g}", "Predicted": "{:.2f}", "Error": "{:+.2f}"}.items():
+            misses[name] = misses[name].map(pattern.format)
         misses = misses.astype("str").fillna("")
     if comparison.metrics:
-        details["Accuracy against time", "What each gain costs."] = charts.accuracy_against_time(
-            table, comparison.metrics[0]
-        )
-    for outcome in comparison.outcomes:
-        if outcome.searches:
-            details[f"Trials of {outcome.entry.label}", wording.chosen(outcome)] = (
-                charts.tuning_trials(outcome.searches[0])
-            )
+        details.append(panels.times(comparison))
+    if curves is None:
+        curves = [slices.rmse_by_k(experiment, each) for each in slices.with_curves(comparison)]
 
     template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
         comparison=comparison,
         ratings=experiment.ratings,
-        name=source_of(experiment.ratings).file,
+        name=PurePath(sources.ratings.file).name,
         results=results,
-        failures=wording.failures(comparison),
+        remarks=wording.failures(comparison) + wording.notes(comparison),
+        curves=[panels.curve(each) for each in curves],
+        about_curves=wording.CURVES,
+        trials=[panels.trials(each) for each in comparison.outcomes if each.searches],
+        methods={each.entry.model.name: each.entry.model.summary for each in comparison.outcomes},
         details=details,
         best=best,
         misses=misses,
         command=command,
-        python=python_lines(comparison),
+        python=python_lines(comparison, sources),
         version=__version__,
         plotly=get_plotlyjs(),
         drawn=_drawn,

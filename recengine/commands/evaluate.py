@@ -12,6 +12,7 @@ from recengine.errors import OptionError
 
 if TYPE_CHECKING:
     from recengine.evaluation.comparison import Comparison
+    from recengine.evaluation.reproducing import Sources
     from recengine.ratings import Ratings
 
 Split = Annotated[
@@ -24,7 +25,10 @@ Test = Annotated[Path | None, Option(help="Test on this file, which is read as F
 Seed = Annotated[int, Option(help="Drives the split, the methods, the intervals and tuning.")]
 Ranking = Annotated[bool, Option("--ranking", help="Judge top-n lists too.")]
 Length = Annotated[int | None, Option("--n", "-n", help="The length of a list; by default 10.")]
-Liked = Annotated[float | None, Option(help="The least rating that is a hit; by default 4 of 5.")]
+Liked = Annotated[
+    float | None,
+    Option(help="The least rating that is a hit; by default three quarters up the scale."),
+]
 Results = Annotated[Path | None, Option(help="Save the table of results as CSV.")]
 Predictions = Annotated[Path | None, Option(help="Save every prediction as CSV.")]
 Report = Annotated[Path | None, Option(help="Save a report with charts, as one HTML file.")]
@@ -45,9 +49,10 @@ class ManyMethods(TyperCommand):
 @reading.takes_ratings
 def evaluate(
     ratings: "Ratings",
+    context: typer.Context,
     methods: Annotated[
         list[str] | None,
-        Option(help="One or more, as in: bias item-knn:k=20 user-knn:tuned=40. By default ten."),
+        Option(help="One or more, as in: bias item-knn:k=20 user-knn:tuned=40."),
     ] = None,
     split: Split = None,
     test_share: TestShare = None,
@@ -77,9 +82,7 @@ def experiment_options(given: dict[str, Any]) -> dict[str, Any]:
     from recengine.evaluation import splits
     from recengine.evaluation.reproducing import load_alike
 
-    for name in ("results", "predictions", "report"):
-        if given[name] and (given[name].is_dir() or not given[name].parent.is_dir()):
-            raise OptionError(f'--{name} needs a file in a folder that exists: "{given[name]}".')
+    _check_outputs(given)
     names = (*splits.Split.declared(), "ranking", "n", "liked")
     options = {name: given[name] for name in names if given[name] is not None}
     if given["test"]:
@@ -87,13 +90,34 @@ def experiment_options(given: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
+def _check_outputs(given: dict[str, Any]) -> None:
+    """Before the work, so that none is wasted, and no input is written over."""
+    taken = {Path(path).resolve() for path in _inputs(given).values() if path}
+    for name in ("results", "predictions", "report"):
+        if (path := given[name]) is None:
+            continue
+        if path.is_dir() or not path.parent.is_dir():
+            raise OptionError(f'--{name} needs a file in a folder that exists: "{path}".')
+        if path.resolve() in taken:
+            raise OptionError(f'--{name} would write over "{path}", which this command uses too.')
+        taken.add(path.resolve())
+    if given["predictions"] and given["ratings"].implicit:
+        raise OptionError("These values are counts, so no ratings are predicted for --predictions.")
+
+
+def _inputs(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: given["context"].params[name] for name in ("file", "items", "test")}
+
+
 def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: object) -> None:
     """Print the comparison and save what was asked for. If a method failed, so does the command."""
     from recengine.evaluation import wording
     from recengine.evaluation.certainty import verdict
+    from recengine.evaluation.reproducing import sources_of
     from recengine.export import to_csv
 
-    command = command_line(comparison)
+    sources = sources_of(comparison.experiment, **_inputs(given))
+    command = command_line(comparison, sources)
     if given["as_json"]:
         said = {"verdict": comparison.verdict, "protocol": comparison.protocol}
         print_json(said | {"results": records(comparison.table), "command": command} | more_json)
@@ -112,25 +136,24 @@ def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: obje
             from recengine.charts.report import html_report
 
             with progress_bar():
-                given["report"].write_text(html_report(comparison, command), encoding="utf-8")
+                report = html_report(comparison, sources, command)
+            given["report"].write_text(report, encoding="utf-8")
     except OSError as error:
         raise OptionError(f'Cannot write "{error.filename}": {error.strerror}.') from None
     if wording.failures(comparison):
         raise typer.Exit(1)
 
 
-def command_line(comparison: "Comparison") -> str:
+def command_line(comparison: "Comparison", sources: "Sources") -> str:
     """The command that gives the same figures."""
-    from recengine.evaluation.reproducing import options_of, source_of
+    from recengine.evaluation.reproducing import options_of
 
-    source, test = source_of(comparison.experiment.ratings), comparison.experiment.folds.test
+    source, test = sources
     file = f"./{source.file}" if source.file.startswith("-") else source.file
-    words = ["recengine", "evaluate", file]
-    if source.options:
-        words += reading.command_line_options(source.options)
+    words = ["recengine", "evaluate", file, *reading.command_line_options(source.options)]
     words += ["--methods", *comparison.table["method"]]
     for name, value in options_of(comparison).items():
         words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
     if test is not None:
-        words += ["--test", source_of(test, "test.csv").file]
+        words += ["--test", test.file]
     return shlex.join(words)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 @takes_ratings
 def tune(
     ratings: "Ratings",
+    context: typer.Context,
     method: Annotated[
         str | None, typer.Option(help="As in item-knn:k=20; the first trial is just that.")
     ] = None,

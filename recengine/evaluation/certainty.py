@@ -1,12 +1,14 @@
 """95% intervals, by a bootstrap over users: one user's errors are not independent of each other."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from recengine.arrays import Codes, Floats
+from recengine.parallel import kernel
 
 _RESAMPLES = 1_000
 _MOST_GROUPS = 2_000
@@ -35,12 +37,11 @@ def with_intervals(metric: Metric, users: Codes, values: list[Floats], seed: int
     group_of[present] = random.permutation(len(present)) % size
     groups = group_of[users]
     counts = np.bincount(groups).astype(np.float64)
-    draws = random.integers(size, size=(_RESAMPLES, size))
-    times_drawn = np.array([np.bincount(row, minlength=size) for row in draws], np.float64)
-    # One product a method, so that no figure depends on which others are compared.
-    sums = np.array([times_drawn @ np.bincount(groups, each) for each in values])
+    draws = random.integers(size, size=(size, _RESAMPLES), dtype=np.uint16)
+    drawn = _drawn_sums(draws, counts)
+    resampled = [_drawn_sums(draws, np.bincount(groups, each)) / drawn for each in values]
     # The first column is the sample itself.
-    figures = np.column_stack([[each.mean() for each in values], sums / (times_drawn @ counts)])
+    figures = np.column_stack([[each.mean() for each in values], resampled])
     if metric.is_error:
         figures = np.sqrt(figures)
         gaps = figures - figures[figures[:, 0].argmin()]
@@ -61,6 +62,16 @@ def with_intervals(metric: Metric, users: Codes, values: list[Floats], seed: int
     return pd.DataFrame(columns)
 
 
+@kernel
+def _drawn_sums(draws: NDArray[np.uint16], totals: NDArray[Any]) -> Floats:
+    """`totals[draws].sum(axis=0)`, without the copy."""
+    sums = np.zeros(draws.shape[1])
+    for row in draws:
+        for resample in range(len(row)):
+            sums[resample] += totals[row[resample]]
+    return sums
+
+
 def verdict(metric: Metric, table: pd.DataFrame) -> str:
     """One sentence on which row of a comparison's table is best, and how sure that is."""
     name, gap = metric.name, f"{metric.name}_gap"
@@ -68,7 +79,7 @@ def verdict(metric: Metric, table: pd.DataFrame) -> str:
     best, others = ranked.iloc[0], ranked.iloc[1:]
     figure = f"{metric.title} {best[name]:.4f}"
     if np.isnan(best[f"{name}_low"]):
-        leads = "has" if others.empty or not others[gap].iloc[0] else "leads with"
+        leads = "leads with" if others[gap].min() > 0 else "has"
         return f"{best['method']} {leads} {figure}, but one user cannot show how sure that is."
     if others.empty:
         interval = f"{best[f'{name}_low']:.4f} to {best[f'{name}_high']:.4f}"
@@ -76,7 +87,8 @@ def verdict(metric: Metric, table: pd.DataFrame) -> str:
     # Sums in another order differ in their last digits, which is no lead.
     close = list(others["method"][others[f"{gap}_low"] <= 1e-9 * max(1.0, best[name])])
     if close:
-        rivals = " or ".join(close) if len(close) <= 2 else f"{len(close)} other methods"
+        more = f"{len(close) - 1} other methods"
+        rivals = " or ".join(close if len(close) <= 2 else [close[0], more])
         return f"Too close to call: {best['method']} ({figure}) is not clearly ahead of {rivals}."
     second = others.iloc[0]
     return (

@@ -19,6 +19,10 @@ ERROR_COLUMNS = (*(f"rmse{end}" for end in _AROUND), "mae", "fell_back")
 TIME_COLUMNS = ("fit_seconds", "predict_seconds")
 LIST_COLUMNS = (*(f"ndcg{end}" for end in _AROUND), *PER_USER[1:], "coverage", "rank_seconds")
 
+NO_LIKED_ITEM = (
+    "No training user has a liked item among the test ratings, so no list can be judged."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -41,9 +45,12 @@ class Comparison:
     @property
     def best(self) -> str | None:
         """The label of the method that leads, however narrowly."""
-        if not self.metrics:
-            return None
-        return str(self.table["method"][self.table[f"{self.metrics[0].name}_gap"].idxmin()])
+        return self.leaders(1)[0] if self.metrics else None
+
+    def leaders(self, count: int) -> list[str]:
+        """The labels of the best few by the metric that decides, the best first."""
+        gap = f"{self.metrics[0].name}_gap"
+        return list(self.table.dropna(subset=gap).nsmallest(count, gap)["method"])
 
     @property
     def verdict(self) -> str:
@@ -51,7 +58,9 @@ class Comparison:
             return verdict(self.metrics[0], self.table)
         if all(outcome.failure for outcome in self.outcomes):
             return "No method finished, so there is nothing to compare."
-        return "No training user has a liked item among the test ratings, so no list can be judged."
+        if not any(outcome.lists for outcome in self.outcomes):
+            return "These methods mean nothing on counts. Choose one that is made for ranking."
+        return NO_LIKED_ITEM
 
     @property
     def protocol(self) -> str:
@@ -61,9 +70,7 @@ class Comparison:
         if ratings.implicit:
             sentences.append("The values are counts, not opinions, so only lists are judged.")
         elif RMSE in self.metrics:
-            sentences.append(
-                f"Errors are pooled over all of them, with predictions clipped to {ratings.scale}."
-            )
+            sentences.append("Errors are pooled over all of them, after clipping to the scale.")
         if self.ranked:
             sentences.append(experiment.ranking.describe(ratings))
         if any(outcome.searches for outcome in self.outcomes):
@@ -111,8 +118,8 @@ def tabulate(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) 
             gains[place] = judged["ndcg"].to_numpy()
             row |= {name: judged[name].mean() for name in PER_USER[1:]}
             row["coverage"] = outcome.lists.coverage
-        rows.append(row | {"failure": outcome.failure})
-    table = pd.DataFrame(rows).astype({"failure": "str"})
+        rows.append(row | {"failure": outcome.failure, "note": outcome.note})
+    table = pd.DataFrame(rows).astype({"failure": "str", "note": "str"})
     for metric, values in ((RMSE, squares), (NDCG, gains)):
         if values:
             users = folds.source.user_codes[folds.rows]
@@ -121,11 +128,17 @@ def tabulate(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) 
             found = with_intervals(metric, users, list(values.values()), seed)
             table = table.join(found.set_axis(list(values)))
     lists = LIST_COLUMNS if ranked else ()
-    return table.reindex(columns=["method", *ERROR_COLUMNS, *TIME_COLUMNS, *lists, "failure"])
+    return table.reindex(
+        columns=["method", *ERROR_COLUMNS, *TIME_COLUMNS, *lists, "failure", "note"]
+    )
 
 
 def side_by_side(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) -> Comparison:
     return Comparison(experiment, outcomes, ranked, tabulate(experiment, outcomes, ranked))
+
+
+def asks_for_lists(options: dict[str, Any]) -> bool:
+    return options.get("n") is not None or options.get("liked") is not None
 
 
 def compare(
@@ -146,7 +159,7 @@ def compare(
     """
     experiment = Experiment(ratings, seed=seed, **options)
     entries = entries_for(ratings, methods)
-    ranked = ranking or needs_lists(ratings, entries) or bool({"n", "liked"} & options.keys())
+    ranked = ranking or needs_lists(ratings, entries) or asks_for_lists(options)
     outcomes = []
     for number, entry in enumerate(entries):
         with progress.step(number, len(entries), entry.label):

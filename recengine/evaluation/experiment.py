@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import InputError, OptionError
-from recengine.evaluation.measuring import has_rmse, measure
+from recengine.evaluation.measuring import has_rmse, is_misfit, measure
 from recengine.evaluation.ranking import DEFAULT_LENGTH, Lists, Ranking
 from recengine.evaluation.search import MOST_TRIALS, Search, require_searchable, search
 from recengine.evaluation.splits import Folds, Plan, Split, plan_folds
@@ -25,6 +25,10 @@ STORY = (
     *("user-knn", "item-knn"),
 )
 """The default comparison: from no idea at all, through the textbook, to the best."""
+
+_ONLY_RANKS = "Only for ranking, so there is no RMSE."
+_NOTHING_TO_PREDICT = "Made to predict values, which are all the same here."
+_ARBITRARY = "All items get the same score, so there is no order to judge."
 
 _TUNED = re.compile(r"(?<=[:,])\s*tuned\s*=([^,]*)")
 
@@ -89,6 +93,8 @@ class Outcome:
     searches: tuple[Search, ...] = ()
     """For a tuned method, one a fold."""
     failure: str | None = None
+    note: str | None = None
+    """Why a figure is missing that would mean nothing, or what the fit left out."""
 
     def model_for(self, fold: int) -> AnyMethod:
         """With the parameters that it had in that fold; unfitted."""
@@ -118,12 +124,13 @@ class Experiment:
     def key(self) -> tuple[object, ...]:
         """All that predictions depend on, besides the method."""
         test = self.folds.test
-        return self.ratings.digest, None if test is None else test.digest, repr(self.split)
+        tested = None if test is None else test.digest
+        return self.ratings.digest, self.folds.scale_is_set, tested, repr(self.split)
 
-    def run(self, entry: Entry, ranked: bool = False) -> Outcome:
+    def run(self, entry: Entry, ranked: bool = False, searches: Sequence[Search] = ()) -> Outcome:
         """A failure becomes part of the outcome, so that it does not lose the other methods'."""
         try:
-            return self.run_or_raise(entry, ranked)
+            return self.run_or_raise(entry, ranked, searches)
         except InputError as error:
             return Outcome(entry, failure=str(error))
         except MemoryError:
@@ -132,33 +139,52 @@ class Experiment:
             logging.getLogger(__name__).info("%s failed", entry.label, exc_info=True)
             return Outcome(entry, failure=f"{type(error).__name__}: {error}")
 
-    def run_or_raise(self, entry: Entry, ranked: bool, seconds: float | None = None) -> Outcome:
-        """With `seconds`, tuning makes the trials that fit; the outcome's entry has their count."""
-        parts, searches, count = [], [], len(self.folds)
+    def run_or_raise(self, entry: Entry, ranked: bool, searches: Sequence[Search] = ()) -> Outcome:
+        """`searches`, from an earlier run of the entry, saves tuning it again."""
+        if self.is_futile(entry.model):
+            return Outcome(entry, note=_NOTHING_TO_PREDICT)
+        share = 1
+        if entry.trials and not searches:
+            searches, share = self.tune(entry), MOST_TRIALS  # beside a search, one fit is a sliver
+        parts, count = [], len(self.folds)
         ranking = self.ranking if ranked else None
         for number in range(count):
-            fold, model = self.folds[number], entry.model
-            if entry.trials:
-                # Only the first fold is timed: one count of trials has to repeat them all.
-                budget = seconds / count if seconds and not number else None
-                with progress.step(number, count):
-                    found = search(
-                        model, fold.train, self.split, self.ranking, entry.trials, budget
-                    )
-                searches.append(found)
-                entry, model = entry._replace(trials=len(found.trials)), found.best
-            share = MOST_TRIALS if entry.trials else 1  # beside a search, one fit is a sliver
-            with progress.step((number + 1) * share - 1, count * share):
-                parts.append(measure(model, fold, self.split.seed, ranking))
+            model = searches[number].best if searches else entry.model
+            with progress.step((share - 1) * count + number, share * count):
+                parts.append(measure(model, self.folds[number], self.split.seed, ranking))
+        if all(part.arbitrary for part in parts):
+            return Outcome(entry, note=_ARBITRARY)
         scores = [part.scores for part in parts if part.scores is not None]
         lists = [part.lists for part in parts if part.lists is not None]
+        notes = [None if scores or self.ratings.implicit else _ONLY_RANKS, parts[0].limitation]
         return Outcome(
             entry,
             Scores(*map(np.concatenate, zip(*scores, strict=True))) if scores else None,
             _pooled(lists) if lists else None,
             {name: sum(part.seconds[name] for part in parts) for name in parts[0].seconds},
             tuple(searches),
+            note=" ".join(filter(None, notes)) or None,
         )
+
+    def tune(self, entry: Entry, seconds: float | None = None) -> list[Search]:
+        """A search for each fold. With `seconds`, they make as many of the trials as fit."""
+        if self.is_futile(entry.model):
+            raise OptionError(f"{entry.model.name} cannot be tuned. {_NOTHING_TO_PREDICT}")
+        searches: list[Search] = []
+        trials, count = entry.trials, len(self.folds)
+        for number in range(count):
+            # Only the first fold is timed: one count of trials has to repeat them all.
+            budget = seconds / count if seconds and not number else None
+            with progress.step(number, count):
+                train = self.folds[number].train
+                found = search(entry.model, train, self.split, self.ranking, trials, budget)
+            searches.append(found)
+            trials = len(found.trials)
+        return searches
+
+    def is_futile(self, model: AnyMethod) -> bool:
+        """As for a predictor of ratings on purchases, which all count as 1."""
+        return is_misfit(model, self.ratings) and not np.ptp(self.ratings.values)
 
 
 def _pooled(lists: list[Lists]) -> Lists:

@@ -10,7 +10,7 @@ from numba.core import event
 
 from recengine import progress
 from recengine.arrays import Floats
-from recengine.evaluation.ranking import Lists, Ranking, judge_lists
+from recengine.evaluation.ranking import Lists, Ranking, judge_lists, tells_items_apart
 from recengine.evaluation.splits import Fold
 from recengine.methods.base import Scores
 from recengine.methods.registry import AnyMethod
@@ -21,11 +21,19 @@ class Measured(NamedTuple):
     scores: Scores | None
     lists: Lists | None
     seconds: dict[str, float]
+    limitation: str | None
+    arbitrary: bool
+    """A predictor of ratings, given counts, scored all items alike."""
 
 
 def has_rmse(model: AnyMethod, ratings: Ratings) -> bool:
     """An error in counts of plays or purchases would mean nothing."""
     return model.predicts_ratings and not ratings.implicit
+
+
+def is_misfit(model: AnyMethod, ratings: Ratings) -> bool:
+    """Whether the method is made for ratings, and these are counts."""
+    return ratings.implicit and not model.suits_implicit
 
 
 def rmse(errors: Floats) -> float:
@@ -54,7 +62,8 @@ def measure(model: AnyMethod, fold: Fold, seed: int, ranking: Ranking | None = N
     if ranking is not None:
         with progress.step(2, steps), _timed(seconds, "rank_seconds"):
             lists = judge_lists(model, fold, ranking)
-    return Measured(scores, lists, seconds)
+    arbitrary = is_misfit(model, train) and not tells_items_apart(model)
+    return Measured(scores, lists, seconds, model.limitation, arbitrary)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from recengine.methods.registry import AnyMethod
 from recengine.ratings import ITEM, USER, Ratings
 
 DEFAULT_LENGTH, LONGEST_LIST = 10, 1_000
+_USERS_PROBED = 20
 PER_USER = ("ndcg", "precision", "recall", "hit_rate", "novelty")
 
 
@@ -21,24 +22,29 @@ class Ranking(NamedTuple):
     n: int
     liked: float
     """A held-out rating of at least this makes its item relevant."""
+    liked_is_set: bool
 
     @classmethod
     def checked(cls, ratings: Ratings, n: object, liked: object) -> "Ranking":
         if not isinstance(n, Integral) or not 1 <= int(n) <= LONGEST_LIST:
             raise OptionError(f'n must be a whole number from 1 to {LONGEST_LIST:,}, not "{n}".')
         if liked is None:
-            liked = usually_liked(ratings)
+            return cls(int(n), usually_liked(ratings), False)
         if not isinstance(liked, Real) or not -math.inf < float(liked) <= ratings.scale.high:
             top = ratings.scale.high
             raise OptionError(f'liked must be a number up to the top of {top:g}, not "{liked}".')
-        return cls(int(n), float(liked))
+        return cls(int(n), float(liked), True)
+
+    def within(self, train: Ratings) -> "Ranking":
+        """For tuning, which must not learn of the test ratings through their scale."""
+        return self if self.liked_is_set else self._replace(liked=usually_liked(train))
 
     def describe(self, ratings: Ratings) -> str:
         relevant = f"A held-out rating of {self.liked:g} or more counts as liked."
         if self.liked <= ratings.scale.low:
             relevant = "Every held-out item counts as liked."
         return (
-            f"Lists are the top {self.n} of all items that the user did not rate in training. "
+            f"Lists are the top {self.n} of all items that the user has not seen in training. "
             f"{relevant} Means are over the training users with at least one liked item."
         )
 
@@ -57,6 +63,14 @@ def usually_liked(ratings: Ratings) -> float:
         return low
     quarter = (high - low) / 4
     return round(2 * (high - quarter), -math.floor(math.log10(quarter))) / 2
+
+
+def tells_items_apart(model: AnyMethod) -> bool:
+    """False where a fitted model gives all items one score, so that its lists are arbitrary."""
+    train = model.ratings
+    users = train.users.text[:: max(1, len(train.users) // _USERS_PROBED)]
+    scores = model.recommend(users, len(train.items)).groupby(USER)["score"]
+    return bool((scores.max() > scores.min()).any())
 
 
 def judge_lists(model: AnyMethod, fold: Fold, ranking: Ranking) -> Lists:

@@ -2,11 +2,17 @@
 
 from typing import Any, NamedTuple
 
+from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison
-from recengine.evaluation.ranking import DEFAULT_LENGTH, usually_liked
+from recengine.evaluation.experiment import Experiment
+from recengine.evaluation.ranking import DEFAULT_LENGTH
 from recengine.ratings import Ratings
 from recengine.reading.loader import load
+from recengine.reading.options import LONG, NONE
 from recengine.samples import SAMPLES, sample
+
+# Titles come from the training ratings, and a filter would drop test rows.
+_NOT_FOR_TESTS = ("items", "min_user_ratings", "min_item_ratings")
 
 
 class Source(NamedTuple):
@@ -18,41 +24,85 @@ class Source(NamedTuple):
     """The ratings came from no file: `file` is the name to save `to_frame()` under."""
 
 
-def source_of(ratings: Ratings, name_if_unsaved: str = "ratings.csv") -> Source:
-    report = ratings.report
-    if report is None or not report.name:
-        return Source(name_if_unsaved, {}, unsaved=True)
-    for name, each in SAMPLES.items():
-        if report.name == each.ratings_file and ratings.digest == sample(name).digest:
-            return Source(f"data/{each.ratings_file}", {}, name)
-    return Source(report.name, dict(report.options))
+class Sources(NamedTuple):
+    ratings: Source
+    test: Source | None
+
+
+def sources_of(
+    experiment: Experiment, file: object = None, items: object = None, test: object = None
+) -> Sources:
+    """Ratings know their files by name alone, so a caller that has the paths gives them."""
+    source = _source_of(experiment.ratings, "ratings.csv", experiment.folds.scale_is_set)
+    if file:
+        options = _options_given(experiment.ratings) | ({"items": str(items)} if items else {})
+        source = Source(str(file), options)
+    if experiment.folds.test is None:
+        return Sources(source, None)
+    tested = _source_of(experiment.folds.test, "test.csv")
+    return Sources(source, tested._replace(file=str(test), sample=None) if test else tested)
 
 
 def load_alike(file: Any, ratings: Ratings) -> Ratings:
     """Test ratings, read as the training ratings were."""
-    return load(file, **source_of(ratings).options)
+    given = _options_given(ratings)
+    options = {name: value for name, value in given.items() if name not in _NOT_FOR_TESTS}
+    # A few test rows are too little to tell counts from ratings by.
+    options["feedback"] = _feedback(ratings)
+    try:
+        return load(file, **options)
+    except OptionError:
+        if not options.pop("sheet", None):
+            raise
+    if hasattr(file, "seek"):
+        file.seek(0)
+    return load(file, **options)  # it has no sheet of that name
+
+
+def _source_of(ratings: Ratings, name_if_unsaved: str, scale_is_set: bool = False) -> Source:
+    report = ratings.report
+    if report is None or not report.name:
+        # The values are clean already, so the reader is left nothing to guess.
+        options = {"layout": LONG, "unrated": NONE, "spellings": "keep"}
+        options["feedback"] = _feedback(ratings)
+        if scale_is_set:
+            options["scale"] = "{:.15g},{:.15g}".format(*ratings.scale)
+        return Source(name_if_unsaved, options, unsaved=True)
+    for name, each in SAMPLES.items():
+        same_name = report.name == each.ratings_file and not scale_is_set
+        if same_name and ratings.digest == sample(name).digest:
+            titles = {"items": f"data/{each.items_file}"} if each.items_file else {}
+            return Source(f"data/{each.ratings_file}", titles, name)
+    return Source(report.name, _options_given(ratings))
+
+
+def _options_given(ratings: Ratings) -> dict[str, Any]:
+    return {} if ratings.report is None else dict(ratings.report.options)
+
+
+def _feedback(ratings: Ratings) -> str:
+    return "implicit" if ratings.implicit else "explicit"
 
 
 def options_of(comparison: Comparison) -> dict[str, Any]:
     """The keyword options of `compare`, but for `test`: the seed, and all that is not default."""
     experiment = comparison.experiment
     options = experiment.split.model_dump(exclude_defaults=True) | {"seed": experiment.split.seed}
-    n, liked = experiment.ranking
+    n, liked, liked_is_set = experiment.ranking
     if comparison.ranked:
         options["ranking"] = True
     if n != DEFAULT_LENGTH:
         options["n"] = n
-    if liked != usually_liked(experiment.ratings):
+    if liked_is_set:
         options["liked"] = liked
     return options
 
 
-def python_lines(comparison: Comparison) -> str:
-    experiment = comparison.experiment
-    lines = ["import recengine as rec", "", f"ratings = {_loading(source_of(experiment.ratings))}"]
+def python_lines(comparison: Comparison, sources: Sources) -> str:
+    lines = ["import recengine as rec", "", f"ratings = {_loading(sources.ratings)}"]
     options = _keywords(options_of(comparison))
-    if experiment.folds.test is not None:
-        lines.append(f"test = {_loading(source_of(experiment.folds.test, 'test.csv'))}")
+    if sources.test is not None:
+        lines.append(f"test = {_loading(sources.test)}")
         options += ", test=test"
     lines += [
         f"methods = {list(comparison.table['method'])!r}",

@@ -51,7 +51,9 @@ def search(
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     metric = RMSE if has_rmse(model, train) else NDCG
-    judge = _judge(_validation(train, split), split.seed, None if metric.is_error else ranking)
+    judge = _judge(
+        _validation(train, split), split.seed, None if metric.is_error else ranking.within(train)
+    )
     study = optuna.create_study(
         direction="minimize" if metric.is_error else "maximize",
         sampler=optuna.samplers.TPESampler(seed=split.seed),
@@ -69,11 +71,18 @@ def search(
         trial = study.ask()
         suggested = {each.name: _suggest(trial, each) for each in space}
         values = suggested if rows else given
-        with progress.step(max(len(rows), int(spent * trials)), trials):
-            score = judge(model.unfitted(**values))
-        study.tell(trial, score)
+        try:
+            with progress.step(max(len(rows), int(spent * trials)), trials):
+                score = judge(model.unfitted(**values))
+            study.tell(trial, score)
+        except (ArithmeticError, ValueError):  # one set that diverges need not end the search
+            if not rows:
+                raise
+            score = np.nan
+            study.tell(trial, state=optuna.trial.TrialState.FAIL)
         rows.append({"trial": len(rows) + 1, metric.name: score, **values})
-    winner = (min if metric.is_error else max)(rows, key=lambda row: row[metric.name])
+    scores = [row[metric.name] for row in rows]
+    winner = rows[np.nanargmin(scores) if metric.is_error else np.nanargmax(scores)]
     changes = {name: winner[name] for name in given if winner[name] != given[name]}
     return Search(model.unfitted(**changes), metric, pd.DataFrame(rows))
 
@@ -93,7 +102,7 @@ def _judge(fold: Fold, seed: int, ranking: Ranking | None) -> Callable[[AnyMetho
 
     def judge(model: AnyMethod) -> float:
         if model.label not in known:
-            scores, lists, _ = measure(model, fold, seed, ranking)
+            scores, lists, *_ = measure(model, fold, seed, ranking)
             if lists is not None and lists.users.empty:
                 raise DataError("No validation rating counts as liked, so lists cannot be tuned.")
             if lists is not None:

@@ -22,13 +22,13 @@ SliceName = Literal["activity", "popularity", "rating"]
 SLICES: dict[SliceName, tuple[str, str, str]] = {
     "activity": (
         "Error by user activity",
-        "Training ratings by the user",
-        "From newcomers to regulars.",
+        "Ratings that the user has in training",
+        "From newcomers on the left to regulars on the right.",
     ),
     "popularity": (
         "Error by item popularity",
-        "Training ratings of the item",
-        "From unknown items to hits.",
+        "Ratings that the item has in training",
+        "From unknown items on the left to hits on the right.",
     ),
     "rating": ("Error by true rating", "True rating", "Which opinions are hardest to foresee."),
 }
@@ -73,12 +73,12 @@ def worst_misses(comparison: Comparison, label: str, n: int = 10) -> pd.DataFram
     predicted = comparison.predicted[label]
     errors = predicted - comparison.experiment.folds.actual
     worst = pd.Series(np.abs(errors)).nlargest(n).index.to_numpy()
-    table = comparison.predictions(worst).loc[:, :RATING]  # type: ignore[misc]
+    table = comparison.predictions(worst).loc[:, :RATING]
     return table.assign(predicted=predicted[worst], error=errors[worst])
 
 
 def with_curves(comparison: Comparison) -> list[AnyMethod]:
-    """The untuned neighbourhood methods of a comparison, leaving out those that differ only in k."""
+    """A comparison's untuned neighbourhood methods, less those that differ only in k."""
     models: dict[object, AnyMethod] = {}
     for outcome in comparison.outcomes:
         model, trials = outcome.entry

@@ -1,7 +1,8 @@
 """Which ratings are held out. No split looks at a rating's value, or at the file's order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from pydantic import Field
 from recengine.arrays import UNKNOWN, Flags, Floats, Offsets
 from recengine.errors import DataError, OptionError
 from recengine.parameters import Parameters, usually
-from recengine.ratings import Ratings
+from recengine.ratings import Ratings, Scale
 
 SplitName = Literal["random", "k-fold", "per-user", "time", "latest"]
 
@@ -90,7 +91,15 @@ class Folds:
         flags = np.zeros(len(self.ratings), bool)
         flags[self.held_out[number]] = True
         test = self.ratings.subset(flags) if self.test is None else self.test
-        return Fold(self.ratings.subset(~flags), test)
+        train = self.ratings.subset(~flags)
+        # A scale that goes by the values would tell the model of the most extreme test ratings.
+        return Fold(train if self.scale_is_set else replace(train, scale=_span(train)), test)
+
+    @cached_property
+    def scale_is_set(self) -> bool:
+        report = self.ratings.report
+        given = report is not None and "scale" in report.options
+        return given or self.ratings.scale != _span(self.ratings)
 
     @property
     def source(self) -> Ratings:
@@ -136,6 +145,10 @@ def plan_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> P
     if KINDS[split.split].needs_time and (undated := np.isnan(_times(ratings)).sum()):
         what += f" Ratings without a time ({undated:,}) stay in training."
     return Plan([np.flatnonzero(held)], what)
+
+
+def _span(ratings: Ratings) -> Scale:
+    return Scale(float(ratings.values.min()), float(ratings.values.max()))
 
 
 def _refuse_idle_options(split: Split, test: Ratings | None) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import OptionError
-from recengine.evaluation.comparison import Comparison, side_by_side
+from recengine.evaluation.comparison import Comparison, asks_for_lists, side_by_side
 from recengine.evaluation.experiment import Entry, Experiment, Outcome, needs_lists
 from recengine.evaluation.measuring import seeded
 from recengine.evaluation.search import MOST_TRIALS
@@ -51,7 +51,7 @@ def tune(
     entry = Entry.of(method)
     if trials is None:
         trials = entry.trials or (DEFAULT_TRIALS if seconds is None else MOST_TRIALS)
-    ranked = ranking or needs_lists(ratings, [entry])
+    ranked = ranking or asks_for_lists(options) or needs_lists(ratings, [entry])
     tuned = tune_within(experiment, entry.tuned(trials), ranked, seconds)
     with progress.step(MOST_TRIALS - 1, MOST_TRIALS, entry.model.label):
         given = experiment.run(Entry(entry.model), ranked)
@@ -67,4 +67,9 @@ def tune_within(
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise OptionError(f'The time for tuning must be some seconds above 0, not "{seconds}".')
     with progress.step(0, 1, f"Tuning {entry.model.label}"):
-        return experiment.run_or_raise(entry, ranked, seconds)
+        searches = experiment.tune(entry, seconds)
+    with progress.step(MOST_TRIALS - 1, MOST_TRIALS, f"Testing {entry.model.label} as tuned"):
+        outcome = experiment.run_or_raise(entry.tuned(len(searches[0].trials)), ranked, searches)
+    if not outcome.searches:
+        raise OptionError(f"{entry.model.name} cannot be tuned. {outcome.note}")
+    return outcome

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from recengine.evaluation.certainty import RMSE, Metric
-from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.comparison import NO_LIKED_ITEM, Comparison
 from recengine.evaluation.experiment import Outcome
 
 
@@ -17,13 +18,19 @@ class Column(NamedTuple):
 
 PAIRED = "The gap to the best, on the same users. An interval that reaches 0 is too close to call."
 BOXES = "Half of the predictions are in a box, 90% within its whiskers. The dotted line is perfect."
-CURVE = (
-    "Measured on the test ratings, so a k picked from here would flatter itself. Tuning does not."
+CURVES = (
+    "The error for every number of neighbours, k. It is measured on the test ratings, so a k "
+    "that is picked from here looks better than it is. Tuning has no such flaw."
 )
+TIMES = "The dotted line joins the methods that no quicker one beats."
 
 _FIT = Column("Fit", "{:.3f} s", "Time to learn from the training ratings, over all folds.")
 ERRORS = {
-    "rmse": Column("RMSE", "{:.4f}", "Root mean squared error: large misses count most."),
+    "rmse": Column(
+        "RMSE",
+        "{:.4f}",
+        "Root mean squared error: the size of a typical miss, where large ones count most.",
+    ),
     "rmse_low": Column("95% interval", "{:.4f}", "Where the RMSE would lie on other such users."),
     "rmse_gap": Column("Behind best", "{:.4f}", PAIRED),
     "rmse_gap_low": Column("95% interval of gap", "{:.4f}", PAIRED),
@@ -56,15 +63,33 @@ def columns_for(metric: Metric) -> dict[str, Column]:
 
 
 def readable(comparison: Comparison, metric: Metric) -> pd.DataFrame:
-    """The rows and columns of the table that go with this metric, as text."""
-    table = comparison.table.dropna(subset=metric.name)
+    """The rows and columns of the table that go with this metric, as text, the best first."""
+    gap = f"{metric.name}_gap"
+    table = comparison.table.dropna(subset=gap).sort_values(gap, kind="stable", ignore_index=True)
     shown = {"Method": table["method"]}
     for name, (heading, pattern, _) in columns_for(metric).items():
         cells = table[name].map(pattern.format)
         if name.endswith("_low"):
             cells += " to " + table[name.replace("_low", "_high")].map(pattern.format)
+        if name.startswith(gap):
+            cells[0] = "best" if name == gap else ""
         shown[heading] = cells.where(table[name].notna(), "")
     return pd.DataFrame(shown)
+
+
+def notes(comparison: Comparison) -> list[str]:
+    """Which figures are missing, or say little, and why."""
+    labels: dict[str, list[str]] = {}
+    for outcome in comparison.outcomes:
+        if outcome.note:
+            labels.setdefault(outcome.note, []).append(outcome.entry.label)
+    said = [f"{', '.join(names)}: {note}" for note, names in labels.items()]
+    ratings = comparison.experiment.ratings
+    if comparison.predicted and not np.ptp(ratings.values):
+        said.append(f"Every rating is {ratings.values[0]:g}, so there is nothing to learn.")
+    if comparison.ranked and comparison.metrics == [RMSE]:
+        said.append(NO_LIKED_ITEM)
+    return said
 
 
 def failures(comparison: Comparison) -> list[str]:
@@ -73,16 +98,21 @@ def failures(comparison: Comparison) -> list[str]:
     ]
 
 
+def lowest(curve: pd.DataFrame) -> str:
+    k, error = curve.loc[curve["rmse"].idxmin(), ["k", "rmse"]]
+    return f"Lowest at k = {k}, with RMSE {error:.4f}."
+
+
 def chosen(tuned: Outcome) -> str:
     folds = len(tuned.searches)
     where = f", in the first of {folds} folds," if folds > 1 else ""
     parameters = tuned.model_for(0).label
     if parameters == tuned.entry.model.label:
         return f"No trial{where} did better than {parameters} as it is."
-    return f"The best trial{where} was {parameters}."
+    return f"The best trial{where} was {parameters.replace(',', ', ')}."
 
 
 def remarks(comparison: Comparison) -> list[str]:
-    """What the table cannot say: which methods failed, and what tuning chose."""
+    """What the table cannot say: which methods failed or have no figure, and what tuning chose."""
     tuned = (f"{one.entry.label}: {chosen(one)}" for one in comparison.outcomes if one.searches)
-    return [*failures(comparison), *tuned]
+    return [*failures(comparison), *notes(comparison), *tuned]

@@ -1,13 +1,21 @@
 """Ratings and made-up methods for the tests of the evaluation."""
 
+import io
+import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
+import pytest
 from pydantic import Field
 
 import recengine as rec
-from recengine.methods.base import Method, Scores
+from recengine.cli import main
+from recengine.methods.base import Scores
+from recengine.methods.baselines import GlobalMean
 from recengine.parameters import Parameters, usually
+from recengine.ratings import Scale
 from tests.tables import random_frame
 
 SPLITS = [
@@ -30,7 +38,25 @@ def dated_ratings(seed, **shape):
 
 
 def with_values(ratings, values):
-    return replace(ratings, by_user=ratings.by_user.with_values(values))
+    """The scale follows the values, as when a file is read."""
+    scale = Scale(values.min(), values.max())
+    return replace(ratings, by_user=ratings.by_user.with_values(values), scale=scale)
+
+
+def run(*arguments):
+    """A command's exit status (or message), and what it printed."""
+    with (
+        patch.object(sys, "argv", ["recengine", *map(str, arguments)]),
+        redirect_stdout(io.StringIO()) as output,
+        pytest.raises(SystemExit) as stopped,
+    ):
+        main()
+    return stopped.value.code, output.getvalue()
+
+
+def figures(table):
+    """A table of results without its times."""
+    return table.drop(columns=table.filter(like="seconds").columns)
 
 
 def pairs_of(ratings):
@@ -43,7 +69,7 @@ class NoisyParameters(Parameters):
     noise: float = Field(0.5, ge=0, le=9, json_schema_extra=usually(0.1, 1))
 
 
-class Noisy(Method):
+class Noisy(GlobalMean):
     """The mean, plus seeded noise."""
 
     name, summary, formula, colour = "noisy", "", "", "#000000"
@@ -57,6 +83,3 @@ class Noisy(Method):
         return Scores(
             random.normal(self._mean, self.parameters.noise, count), np.zeros(count, bool)
         )
-
-    def _reason(self, user, item):
-        raise NotImplementedError

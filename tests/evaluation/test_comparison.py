@@ -9,13 +9,9 @@ from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 import recengine as rec
 from recengine import progress
-from recengine.evaluation import measuring
-from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings
+from recengine.evaluation import measuring, wording
+from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, figures
 from tests.tables import from_rows, random_ratings
-
-
-def figures(result):
-    return result.table.drop(columns=result.table.filter(like="seconds").columns)
 
 
 @pytest.mark.parametrize("options", SPLITS, ids=str)
@@ -53,7 +49,7 @@ def test_the_default_tells_the_story_and_makes_no_lists(movielens):
 def test_one_seed_drives_split_model_and_intervals():
     ratings, test = dated_ratings(0), dated_ratings(1)
     first, again = (rec.compare(ratings, [Noisy(), "bias"], seed=3) for _ in range(2))
-    pd.testing.assert_frame_equal(figures(first), figures(again), check_exact=True)
+    pd.testing.assert_frame_equal(figures(first.table), figures(again.table), check_exact=True)
     one, two = (rec.compare(ratings, [Noisy(), Noisy(seed=1)], s, test=test).table for s in (1, 2))
     assert one["rmse"][0] == one["rmse"][1] == two["rmse"][1] != two["rmse"][0]
     assert one["rmse_low"][1] != two["rmse_low"][1]
@@ -145,7 +141,38 @@ def test_counts_are_judged_by_ranking_alone():
     assert all(each.entry.model.suits_implicit for each in rec.compare(counts).outcomes)
 
 
+@pytest.mark.parametrize("name", rec.method_names())
+def test_counts_give_every_method_a_finite_figure_or_a_reason(name):
+    counts = replace(random_ratings(0, values=(1, 2, 40, 660)), implicit=True)
+    row = rec.compare(counts, [name]).table.iloc[0]
+    if name in ("global-mean", "user-mean"):
+        assert np.isnan(row["ndcg"])
+        assert "same score" in row["note"]
+    else:
+        assert 0 <= row["ndcg"] <= 1
+
+
+def test_predicting_purchases_means_nothing():
+    purchases = replace(random_ratings(0, values=(1,)), implicit=True)
+    result = rec.compare(purchases, ["bias", "popular", "item-knn"])
+    assert list(result.table["ndcg"].notna()) == [False, True, False]
+    assert wording.notes(result)[0].startswith("bias, item-knn: Made to predict values")
+    assert "mean nothing on counts" in rec.compare(purchases, ["bias"]).verdict
+    with pytest.raises(rec.OptionError, match="cannot be tuned"):
+        rec.tune(purchases, "bias")
+
+
+def test_what_a_fit_left_out_is_said():
+    class Limited(Noisy):
+        limitation = "Only 3 items fit."
+
+    assert wording.notes(rec.compare(random_ratings(0), [Limited()])) == [
+        "noisy: Only 3 items fit."
+    ]
+
+
 def test_a_method_that_only_ranks_has_no_rmse():
     table = rec.compare(dated_ratings(0), ["bias", "similarity-sum"]).table
     assert list(table["rmse"].notna()) == [True, False]
     assert table["ndcg"].notna().all()
+    assert "no RMSE" in table["note"][1]

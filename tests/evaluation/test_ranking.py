@@ -49,6 +49,11 @@ def test_an_empty_list_counts():
     assert list(row[["ndcg", "recall", "hit_rate", "precision"]]) == [0.5, 0.5, 0.5, 0.05]
 
 
+def test_a_list_longer_than_the_unseen_items_has_just_those():
+    row = judged({"a": [0, 1, 2]}, items=3, n=10)
+    assert list(row[["precision", "recall", "coverage"]]) == [0.3, 1, 0.75]
+
+
 def test_no_liked_item_is_said_plainly():
     train, test = from_rows([("a", "x", 5), ("b", "y", 1)]), from_rows([("a", "y", 1)])
     assert "no list can be judged" in rec.compare(train, ["similarity-sum"], test=test).verdict

@@ -35,6 +35,15 @@ def test_the_seed_decides_and_the_order_of_the_file_does_not(options):
         assert held_out(frame, 1) != held_out(frame, 2)
 
 
+def test_only_a_scale_that_was_set_reaches_beyond_the_training_ratings():
+    frame = dated_frame(0)
+    frame.loc[frame["timestamp"].idxmax(), "rating"] = 6
+    assert folds_of(rec.load(frame), split="time")[0].train.scale == (1, 5)
+    for high in (6, 10):
+        ratings = rec.load(frame, scale=(1, high))
+        assert folds_of(ratings, split="time")[0].train.scale == (1, high)
+
+
 def test_sizes():
     ratings = dated_ratings(0)
     assert len(folds_of(ratings, test_share=0.3)[0].test) == round(0.3 * len(ratings))

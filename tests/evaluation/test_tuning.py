@@ -9,14 +9,20 @@ import recengine as rec
 from recengine.evaluation import search
 from recengine.evaluation.experiment import Entry, Experiment
 from recengine.methods.base import Method
-from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, with_values
+from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, pairs_of, with_values
 from tests.tables import all_pairs
 
+SMALL = {"users": 12, "items": 14, "density": 0.6}
 
-@pytest.mark.parametrize("options", [*SPLITS, {"test": dated_ratings(9, density=0.1)}], ids=str)
+
+@pytest.mark.parametrize(
+    "options",
+    [*SPLITS, {"test": dated_ratings(9, **SMALL | {"density": 0.1})}],
+    ids=lambda options: options.get("split", "own"),
+)
 @pytest.mark.parametrize("name", rec.method_names())
 def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
-    ratings, entry, fit = dated_ratings(0), Entry.of(name), Method.fit
+    ratings, entry, fit = dated_ratings(0, **SMALL), Entry.of(name), Method.fit
     entry = entry.tuned(2) if search.searchable(entry.model) else entry
 
     def fitted_for_last_fold(ratings, options):
@@ -26,7 +32,10 @@ def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
         outcome = experiment.run_or_raise(entry, ranked=False)
         trials = [each.trials.to_dict() for each in outcome.searches[-1:]]
         everything = models[-1].recommend(all_pairs(ratings)[0], n=99).to_dict("list")
-        return experiment.folds, (models[-1].label, trials, everything)
+        predicted = outcome.scores and list(
+            outcome.scores.values[-len(experiment.folds[-1].test) :]
+        )
+        return experiment.folds, (models[-1].label, trials, everything, predicted)
 
     folds, before = fitted_for_last_fold(ratings, options)
     values, random = ratings.values.copy(), np.random.default_rng(0)
@@ -77,6 +86,29 @@ def test_the_seed_drives_the_tuner_and_is_not_tuned():
     assert list(one.trials) == ["trial", "rmse", "noise"]
     assert list(one.trials["noise"]) != list(two.trials["noise"])
     assert two.model.parameters.seed == 2
+
+
+def test_a_trial_that_diverges_does_not_end_the_search():
+    class Unstable(Noisy):
+        def _fit(self, ratings):
+            self._mean = np.nan if self.parameters.noise > 0.5 else ratings.mean
+
+    tuning = rec.tune(dated_ratings(0), Unstable(), 8)
+    assert list(tuning.trials["rmse"].isna()) == list(tuning.trials["noise"] > 0.5)
+    assert tuning.trials["rmse"].isna().any()
+    assert tuning.model.parameters.noise <= 0.5
+
+
+def test_the_test_ratings_are_predicted_once():
+    ratings, asked = dated_ratings(0), []
+
+    class Watched(Noisy):
+        def predict_in_full(self, users, items, **options):
+            asked.append(set(zip(users.to_pylist(), items.to_pylist(), strict=True)))
+            return super().predict_in_full(users, items, **options)
+
+    test = pairs_of(rec.compare(ratings, [Entry(Watched(), 4)]).experiment.folds[0].test)
+    assert [len(pairs & test) for pairs in asked] == [0, 0, 0, 0, len(test)]
 
 
 def test_a_method_that_only_ranks_is_tuned_for_the_highest_ndcg():

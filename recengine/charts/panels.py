@@ -1,0 +1,55 @@
+"""A comparison's charts with their titles and captions: the same on the page and in the report."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from recengine.charts import comparison as charts
+from recengine.evaluation import wording
+from recengine.evaluation.certainty import Metric
+from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.experiment import Outcome
+from recengine.evaluation.slices import SLICES, SliceName
+
+
+class Panel(NamedTuple):
+    title: str
+    caption: str
+    chart: go.Figure
+
+
+def results(comparison: Comparison, metric: Metric) -> list[Panel]:
+    table, meaning = comparison.table, wording.columns_for(metric)[metric.name].help
+    intervals = table[f"{metric.name}_low"].count()
+    title = f"{metric.title}, with its 95% interval" if intervals else metric.title
+    panels = [Panel(title, meaning, charts.error_bars(table, metric))]
+    if intervals > 1:
+        gaps = charts.gaps_to_best(table, metric)
+        panels.append(Panel(f"Is the lead in {metric.title} real?", wording.PAIRED, gaps))
+    return panels
+
+
+def errors_by(by: SliceName, errors: pd.DataFrame, labels: list[str]) -> Panel:
+    title, axis, caption = SLICES[by]
+    return Panel(title, caption, charts.errors_by_band(errors, axis, labels))
+
+
+def times(comparison: Comparison) -> Panel:
+    chart = charts.accuracy_against_time(comparison.table, comparison.metrics[0])
+    return Panel("Accuracy against time", wording.TIMES, chart)
+
+
+def predictions(spread: pd.DataFrame, label: str) -> Panel:
+    chart = charts.prediction_boxes(spread, label)
+    return Panel(f"Predicted against actual, for {label}", wording.BOXES, chart)
+
+
+def curve(errors: pd.DataFrame) -> Panel:
+    title = f"{errors['method'].iloc[0]}, by k"
+    return Panel(title, wording.lowest(errors), charts.errors_by_k(errors))
+
+
+def trials(tuned: Outcome) -> Panel:
+    chart = charts.tuning_trials(tuned.searches[0])
+    return Panel(f"The trials of {tuned.entry.label}", wording.chosen(tuned), chart)
