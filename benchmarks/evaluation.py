@@ -63,7 +63,7 @@ def _row(task: str, seconds: float, beside: str, theirs: float) -> dict[str, obj
         "seconds": seconds,
         "beside": beside,
         "its seconds": theirs,
-        "times the task's": theirs / seconds,
+        "its seconds / ours": theirs / seconds,
     }
 
 

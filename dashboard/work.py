@@ -90,7 +90,8 @@ def in_turn(
                     with below:
                         meanwhile(results)
                     shown = True
-            if wait([job.future], _POLL_SECONDS).not_done:
+            # Cancel is handled in the page's next run, which starts before this one has stopped.
+            if wait([job.future], _POLL_SECONDS).not_done and name not in state.cancelled:
                 job = RUNNER.ask(state.visitor, key, compute, patience)
         if job.future.exception() is not None:
             place.empty()

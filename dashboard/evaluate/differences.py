@@ -67,7 +67,7 @@ def _list_misses(state: View, comparison: Comparison, label: str) -> None:
         title, who = (literal(shortened(name, _LONGEST_NAME)) for name in (title, user))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(
-                f"{title} :small[:gray[· user {who} gave {miss[RATING]:g}, "
+                f"{title}  \n:small[:gray[User {who} gave {miss[RATING]:g}, "
                 f"predicted {miss['predicted']:.2f}]]",
                 width="stretch",
             )

@@ -33,8 +33,10 @@ def by_metric(comparison: Comparison) -> None:
 
 
 def show(drawn: Iterable[panels.Panel]) -> None:
-    with st.grid(2, min_column_width=340):
-        for panel in drawn:
+    if not (listed := list(drawn)):
+        return
+    with st.grid(min(2, len(listed)), min_column_width=340):
+        for panel in listed:
             card(panel)
 
 

@@ -71,12 +71,12 @@ def carry_on(state: View, comparison: Comparison) -> None:
     try:
         results = work.in_turn([task], patience=request.seconds + PATIENCE)
     except Exception as error:  # a rerun is no Exception, so the search outlives it
-        del state.choices["tuning"]
+        state.choices.pop("tuning", None)
         if not isinstance(error, InputError):
             raise
         show_error(error)
         return
-    del state.choices["tuning"]
+    state.choices.pop("tuning", None)
     if results:
         choices.add(state, running.keep(experiment, results[task.key], ranked).entry.label)
         st.rerun()

@@ -29,7 +29,7 @@ _LONGEST_NAME = 40
 _TALL = HEIGHT + 60
 LEADERS = 5
 """How many a chart shows, where one far behind would squeeze the gaps that matter into a point."""
-_NAME_WIDTH, _NAME_HEIGHT = 0.022, 0.055
+_NAME_WIDTH, _NAME_HEIGHT = 0.027, 0.055
 """The share of a small plot that a letter takes."""
 
 
@@ -87,20 +87,10 @@ def _intervals(table: pd.DataFrame, column: str, title: str, height: int) -> go.
 
 
 def accuracy_against_time(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
-    """A dot a method, named where there is room, and a line through the best for their time."""
+    """A dot a method, named where there is room."""
     answering = "predict_seconds" if metric.is_error else "rank_seconds"
     rows = table.assign(seconds=table["fit_seconds"] + table[answering])
-    rows = rows.dropna(subset=metric.name).sort_values("seconds")
-    gaps = rows[f"{metric.name}_gap"]
-    unbeaten = gaps == gaps.cummin()
-    front = go.Scatter(
-        x=rows["seconds"][unbeaten],
-        y=rows[metric.name][unbeaten],
-        mode="lines",
-        line=_GUIDE,
-        hoverinfo="skip",
-    )
-    rows = pd.concat([rows[unbeaten][::-1], rows[~unbeaten]])  # the first get their names first
+    rows = rows.dropna(subset=metric.name).sort_values(f"{metric.name}_gap")  # named in this order
     names = [shortened(label) for label in rows["method"]]
     dots = go.Scatter(
         x=rows["seconds"],
@@ -113,9 +103,10 @@ def accuracy_against_time(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figu
         cliponaxis=False,
         **_placed(names, np.log(rows["seconds"].to_numpy()), rows[metric.name].to_numpy()),
     )
-    chart = figure(front, dots, x="Seconds to fit and answer", y=_axis_title(metric), height=_TALL)
+    chart = figure(dots, x="Seconds to fit and answer", y=_axis_title(metric), height=_TALL)
     decades = np.ptp(np.log10(rows["seconds"]))
-    return chart.update_xaxes(type="log", showgrid=True, dtick=1 if decades > 2 else "D2")
+    ticks = {"dtick": 1 if decades > 2 else "D2", "tickformat": "~g"}
+    return chart.update_xaxes(ticks, type="log", showgrid=True)
 
 
 def _placed(names: list[str], x: Floats, y: Floats) -> dict[str, list[str]]:
@@ -163,8 +154,8 @@ def errors_by_band(table: pd.DataFrame, title: str, labels: Iterable[str]) -> go
         for style, rows in zip(_styles(methods), methods.values(), strict=True)
     )
     chart = figure(*traces, x=title, y="RMSE", height=_TALL + 12 * max(0, len(methods) - LEADERS))
-    chart.update_layout(showlegend=True, hoverlabel_namelength=-1)
-    return chart.update_xaxes(named_axis(table["band"].unique()))
+    chart.update_layout(showlegend=True, hoverlabel_namelength=-1, margin_r=20)
+    return chart.update_xaxes(named_axis(table["band"].unique()), ticklabeloverflow="allow")
 
 
 def errors_by_k(curve: pd.DataFrame) -> go.Figure:

@@ -27,8 +27,8 @@ STORY = (
 """The default comparison: from no idea at all, through the textbook, to the best."""
 
 _ONLY_RANKS = "Only for ranking, so there is no RMSE."
-_NOTHING_TO_PREDICT = "Made to predict values, which are all the same here."
-_ARBITRARY = "All items get the same score, so there is no order to judge."
+_NOTHING_TO_PREDICT = "No figure, as the values to predict are all the same here."
+_ARBITRARY = "No figure, as all items get the same score, which is no order to judge."
 
 _TUNED = re.compile(r"(?<=[:,])\s*tuned\s*=([^,]*)")
 
@@ -169,7 +169,7 @@ class Experiment:
     def tune(self, entry: Entry, seconds: float | None = None) -> list[Search]:
         """A search for each fold. With `seconds`, they make as many of the trials as fit."""
         if self.is_futile(entry.model):
-            raise OptionError(f"{entry.model.name} cannot be tuned. {_NOTHING_TO_PREDICT}")
+            raise OptionError(f"{entry.model.name} cannot be tuned where all values are the same.")
         searches: list[Search] = []
         trials, count = entry.trials, len(self.folds)
         for number in range(count):

@@ -22,7 +22,7 @@ CURVES = (
     "The error for every number of neighbours, k. It is measured on the test ratings, so a k "
     "that is picked from here looks better than it is. Tuning has no such flaw."
 )
-TIMES = "The dotted line joins the methods that no quicker one beats."
+TIMES = "What each gain costs. Quicker methods are on the left; point at a dot for its figures."
 
 _FIT = Column("Fit", "{:.3f} s", "Time to learn from the training ratings, over all folds.")
 ERRORS = {
@@ -100,7 +100,7 @@ def failures(comparison: Comparison) -> list[str]:
 
 def lowest(curve: pd.DataFrame) -> str:
     k, error = curve.loc[curve["rmse"].idxmin(), ["k", "rmse"]]
-    return f"Lowest at k = {k}, with RMSE {error:.4f}."
+    return f"Lowest at k = {k:.0f}, with RMSE {error:.4f}."
 
 
 def chosen(tuned: Outcome) -> str:

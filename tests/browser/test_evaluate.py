@@ -70,7 +70,7 @@ def test_rows_appear_and_cancel_keeps_them_and_adding_runs_one_method(tab, file,
 
         before = runs()
         press(app, "Set parameters").settle()
-        tab.get_by_role("slider", name="k", exact=True).press("Home")
+        tab.get_by_test_id("stPopoverBody").get_by_role("slider").first.press("Home")
         press(app.settle(), "Add to the comparison").settle()
         assert runs() == [*before, "item-knn:k=1"]
         assert rmse_shown(app, "item-knn:k=1") != rmse_shown(app, "item-knn")
@@ -79,9 +79,9 @@ def test_rows_appear_and_cancel_keeps_them_and_adding_runs_one_method(tab, file,
 def test_tuning_can_be_cancelled_and_its_result_joins_and_repeats(app, file):
     open_tab(app.open().upload(file).go("Evaluate"), "Tune").choose("Method to tune", "user-knn")
     app.page.get_by_text("5 min", exact=True).click()
-    press(press(app.settle(), "auto_fix_high"), "Cancel").see("Tuning was cancelled").settle()
+    press(press(app.settle(), "Tune"), "Cancel").see("Tuning was cancelled").settle()
     app.page.get_by_text("5 s", exact=True).click()
-    press(app.settle(), "auto_fix_high").see("The trials of user-knn:tuned=").settle()
+    press(app.settle(), "Tune").see("The trials of user-knn:tuned=").settle()
     label = re.search(r"user-knn:tuned=\d+", app.text)[0]
     shown = rmse_shown(open_tab(app, "Results"), label)
 
@@ -93,7 +93,7 @@ def test_tuning_can_be_cancelled_and_its_result_joins_and_repeats(app, file):
 
 def test_a_miss_links_to_its_explanation(app):
     open_tab(app.open("/evaluate"), "Misses").choose("Method", "user-knn")
-    title, user = re.search(r"\n(.+) · user (\S+) gave", app.text).groups()
+    title, user = re.search(r"\n(.+)\nUser (\S+) gave", app.text).groups()
     press(app, "Explain").page.get_by_role("heading", name="Predict", exact=True).wait_for()
     chosen = app.settle().page.get_by_role("combobox")
     assert chosen.nth(0).input_value().startswith(f"{user} ")
@@ -104,7 +104,7 @@ def test_a_miss_links_to_its_explanation(app):
 def test_downloads_have_the_pages_figures_and_the_report_needs_no_network(app, tmp_path):
     app.open().upload(FILES / "literal-names.csv").go("Evaluate")
     shown = rmse_shown(app, "bias")
-    assert "<b>Bold</b> · user" in open_tab(app, "Misses").text
+    assert "<b>Bold</b>\nUser" in open_tab(app, "Misses").text
     open_tab(app, "Take it away")
     results = pd.read_csv(download(app, "Results (CSV)").path(), index_col="method")
     predictions = pd.read_csv(download(app, "Predictions (CSV)").path())

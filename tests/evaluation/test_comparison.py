@@ -156,7 +156,7 @@ def test_predicting_purchases_means_nothing():
     purchases = replace(random_ratings(0, values=(1,)), implicit=True)
     result = rec.compare(purchases, ["bias", "popular", "item-knn"])
     assert list(result.table["ndcg"].notna()) == [False, True, False]
-    assert wording.notes(result)[0].startswith("bias, item-knn: Made to predict values")
+    assert wording.notes(result)[0].startswith("bias, item-knn: No figure")
     assert "mean nothing on counts" in rec.compare(purchases, ["bias"]).verdict
     with pytest.raises(rec.OptionError, match="cannot be tuned"):
         rec.tune(purchases, "bias")
