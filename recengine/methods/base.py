@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from recengine import latex, progress
-from recengine.arrays import UNKNOWN, Codes, Flags, Floats
+from recengine.arrays import UNKNOWN, Codes, Flags, Floats, lookup
 from recengine.errors import DataError, InputError, OptionError
 from recengine.history import NEWCOMER, Rated, history_of
 from recengine.history import History as History
@@ -20,6 +20,8 @@ from recengine.ratings import Ratings
 from recengine.sparse import one_row
 
 Settings = TypeVar("Settings", bound=Parameters)
+
+_ROWS_A_BATCH = 500_000
 
 
 class Pairs(NamedTuple):
@@ -46,8 +48,6 @@ class Method(ABC, Generic[Settings]):
     Parameters: ClassVar[type[Parameters]]
     predicts_ratings: ClassVar[bool] = True
     suits_implicit: ClassVar[bool] = False
-    _scores_a_batch = 1_000_000
-    """The size of the blocks that `_score_all` is asked for."""
 
     def __init__(self, **parameters: object) -> None:
         self.parameters = cast(Settings, self.Parameters.checked(self.name, parameters))
@@ -77,6 +77,11 @@ class Method(ABC, Generic[Settings]):
     @abstractmethod
     def _reason_newcomer(self, history: History, item: int) -> Reasoning:
         """Terms that add up to the item's score in `_score_newcomer`."""
+
+    @property
+    def _scores_a_batch(self) -> int:
+        """The size of the blocks that `_score_all` is asked for."""
+        return 1_000_000
 
     def _score_all(self, users: Codes) -> Floats:
         """A new array with every item's score, a row a user. A code may be `UNKNOWN`."""
@@ -128,17 +133,33 @@ class Method(ABC, Generic[Settings]):
         return self
 
     def predict(
-        self, users: OneOrMany, items: OneOrMany, *, timestamps: Any = None, clip: bool = True
+        self,
+        users: OneOrMany | Rated,
+        items: OneOrMany,
+        *,
+        timestamps: Any = None,
+        clip: bool = True,
     ) -> Floats:
-        """One rating a pair. A single user, or item, is paired with each of the others."""
+        """One rating a pair. A single user, or item, is paired with each of the others.
+
+        A mapping of item to rating stands for a newcomer.
+        """
         return self.predict_in_full(users, items, timestamps=timestamps, clip=clip).values
 
     def predict_in_full(
-        self, users: OneOrMany, items: OneOrMany, *, timestamps: Any = None, clip: bool = True
+        self,
+        users: OneOrMany | Rated,
+        items: OneOrMany,
+        *,
+        timestamps: Any = None,
+        clip: bool = True,
     ) -> Scores:
         """Like `predict`, and says which pairs fell back."""
         self.require_predictions()
-        values, fell_back = self._score(self._pairs(users, items, timestamps))
+        if isinstance(users, Mapping):
+            values, fell_back = self._predict_newcomer(history_of(self.ratings, users), items)
+        else:
+            values, fell_back = self._score(self._pairs(users, items, timestamps))
         return Scores(np.clip(values, *self.ratings.scale) if clip else values, fell_back)
 
     def recommend(
@@ -168,7 +189,9 @@ class Method(ABC, Generic[Settings]):
             return
         names = as_text(users).drop_null().unique()
         codes = ratings.users.codes(names)
-        size = max(1, self._scores_a_batch // len(allowed))
+        size = max(
+            1, min(self._scores_a_batch // len(allowed), _ROWS_A_BATCH // min(n, len(allowed)))
+        )
         starts = range(0, max(1, len(codes)), size)
         for batch, start in enumerate(starts):
             own = slice(start, start + size)
@@ -201,6 +224,11 @@ class Method(ABC, Generic[Settings]):
         reasoning = model._reason(int(pair.users[0]), int(pair.items[0]))
         actual = None if position is None else float(ratings.values[position])
         return self._explanation(user, item, reasoning, actual, hidden)
+
+    def _predict_newcomer(self, history: History, items: OneOrMany) -> Scores:
+        codes = self.ratings.items.codes(items)
+        scores = lookup(self._score_newcomer(history), codes, self.ratings.mean)
+        return Scores(scores, (codes == UNKNOWN) | (not len(history.items)))
 
     def _explain_newcomer(self, history: History, item: Id, hide_rating: bool) -> Explanation:
         code = self.ratings.items.code(item)

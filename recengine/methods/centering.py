@@ -67,6 +67,15 @@ class Centering:
         deviations = centred(columns, own, self._by_row).values
         return deviations / self.spreads[columns.indices] if self.name == "zscore" else deviations
 
+    def centred_rows(self, rows: Sparse) -> Sparse:
+        """The same deviations, row by row."""
+        if self.name == "none":
+            return rows
+        rows = centred(rows, self._by_row[: rows.height], self._by_column)
+        if self.name == "zscore":
+            return rows.with_values(rows.values / self.spreads[rows.row_codes()])
+        return rows
+
     def without_neighbours(self, users: Codes, items: Codes) -> Floats:
         """The best guess where no neighbour helps. For known ids and any centering, the centre."""
         if self._biases is not None:
@@ -75,6 +84,13 @@ class Centering:
         for side in reversed(self._sides_to_try):
             guesses = lookup(self._means[side], users if side == "user" else items, guesses)
         return guesses
+
+    def guess_parts(self) -> tuple[Floats, Floats]:
+        """`without_neighbours` for known ids, as a part for each row plus one for each column."""
+        if self.name != "none":
+            return self._by_row, self._by_column
+        means = self._means["item"]
+        return (self._by_row, means) if self.side == "user" else (means, self._by_column)
 
     def terms_without_neighbours(self, user: int, item: int) -> dict[str, float]:
         """`without_neighbours` for one pair, in named parts."""

@@ -10,25 +10,36 @@ from recengine.methods.base import History, Method, Pairs, Scores, lacking_ratin
 from recengine.methods.confidence import strength
 from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
 from recengine.methods.item_weights import fit_weights
+from recengine.parallel import one_blas_thread, run_all
 from recengine.parameters import Parameters, usually
 from recengine.ratings import RATING, Ratings
 from recengine.similarity.queries import NEIGHBOUR
 from recengine.sparse import Sparse, one_row
 
 _POPULARITY = 0.001
-_IMAGINARY_RATINGS = 10
+"""The weight of an item's share of all users: enough to order what the history says nothing of."""
+_USERS_A_TASK = 128
+_ROUNDER = 2.0**12
+"""Adding this and taking it off makes a tie of scores that differ only by rounding."""
 
 
 class EaseParameters(Parameters):
     reg: float = Field(
-        250.0,
-        ge=0.01,
+        110.0,
+        ge=0.1,
         le=10_000_000,
         description="Pulls the weights between items toward 0. More favours well-known items.",
         json_schema_extra=usually(10, 2_000),
     )
+    popular_reg: float = Field(
+        0.5,
+        ge=0,
+        le=1_000,
+        description="Added to an item's reg for each of its ratings, so it grows with the data.",
+        json_schema_extra=usually(0, 2),
+    )
     memory: int = Field(
-        256,
+        400,
         ge=1,
         le=1_000_000,
         description="Megabytes for the weights. Past that, only the most rated items get any.",
@@ -43,17 +54,18 @@ class Ease(Method[EaseParameters]):
     Parameters = EaseParameters
     predicts_ratings = False
     suits_implicit = True
-    _scores_a_batch = 4_000_000
 
     def _fit(self, ratings: Ratings) -> None:
-        strengths = strength(ratings, ratings.values)
+        chosen, strengths = self.parameters, strength(ratings, ratings.values)
         self._histories = ratings.by_user.with_values(strengths)
-        counts = np.bincount(ratings.item_codes)
-        sums = np.bincount(ratings.item_codes, strengths) + _IMAGINARY_RATINGS * strengths.mean()
-        self._liking = sums / (counts + _IMAGINARY_RATINGS)
-        self._start = _POPULARITY * self._liking * counts / len(ratings.users)
-        rated = ratings.by_user.with_values(np.ones(len(ratings)))
-        self._weights = fit_weights(rated, self.parameters.reg, self.parameters.memory)
+        squares = strengths / strengths.mean()
+        totals = np.bincount(ratings.item_codes, squares)
+        self._start = _POPULARITY * totals / len(ratings.users)
+        self._weights = fit_weights(
+            ratings.by_user.with_values(np.sqrt(squares)),
+            chosen.reg + chosen.popular_reg * totals,
+            chosen.memory * 10**6,
+        )
 
     @property
     def limitation(self) -> str | None:
@@ -67,12 +79,13 @@ class Ease(Method[EaseParameters]):
         )
 
     def _score(self, pairs: Pairs) -> Scores:
-        known = np.flatnonzero(pairs.items != UNKNOWN)
-        values = np.zeros(len(pairs.items))
-        for user in np.unique(pairs.users[known]):
-            own = known[pairs.users[known] == user]
-            values[own] = self._score_all(np.array([user]))[0, pairs.items[own]]
+        users, rows = np.unique(pairs.users, return_inverse=True)
+        values = np.where(pairs.items == UNKNOWN, 0.0, self._score_all(users)[rows, pairs.items])
         return Scores(values, (pairs.users == UNKNOWN) | (pairs.items == UNKNOWN))
+
+    @property
+    def _scores_a_batch(self) -> int:
+        return 8_000_000
 
     def _score_all(self, users: Codes) -> Floats:
         return self._score_histories(self._histories.take(users))
@@ -82,9 +95,16 @@ class Ease(Method[EaseParameters]):
         return self._score_histories(one_row(history.items, strengths, len(self._start))).ravel()
 
     def _score_histories(self, histories: Sparse) -> Floats:
-        scores = self._weights.times(histories)
-        scores *= self._liking
-        scores += self._start
+        scores = np.empty((histories.height, histories.width))
+
+        def score(first: int) -> None:
+            own = scores[first : first + _USERS_A_TASK]
+            rows = np.arange(first, first + len(own), dtype=np.int32)
+            np.add(self._weights.times(histories.take(rows)), self._start + _ROUNDER, out=own)
+            own -= _ROUNDER
+
+        with one_blas_thread:
+            run_all(score, range(0, len(scores), _USERS_A_TASK))
         return scores
 
     def _reason(self, user: int, item: int) -> Reasoning:
@@ -100,16 +120,17 @@ class Ease(Method[EaseParameters]):
     def _reason_newcomer(self, history: History, item: int) -> Reasoning:
         others = history.items != item
         items, values = history.items[others], history.values[others]
+        if item == UNKNOWN:
+            fallback = "The item has no other rating, so this is 0."
+            return Reasoning(list_terms({"Item's popularity": 0.0}), ("p_i",), fallback)
         base = {"Item's popularity": self._start[item]}
         if not len(items):
             fallback = f"{lacking_ratings(UNKNOWN, item)}, so this is the item's popularity alone."
             return Reasoning(list_terms(base), ("p_i",), fallback)
-        weights = self._weights.toward(item)[items] * self._liking[item]
-        strengths = strength(self.ratings, values)
+        weights, strengths = self._weights.toward(item)[items], strength(self.ratings, values)
         order = np.argsort(-strengths * weights, kind="stable")
-        items, values, weights, strengths = (
-            column[order] for column in (items, values, weights, strengths)
-        )
+        items, values = items[order], values[order]
+        weights, strengths = weights[order], strengths[order]
         neighbours = {
             TERM: self.ratings.items.labels(items),
             NEIGHBOUR: self.ratings.items.ids(items),

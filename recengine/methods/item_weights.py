@@ -1,111 +1,108 @@
 """The item x item weights of `ease`, through whichever Gram matrix is smaller.
 
-With P = (X'X + reg I)^-1, the weight of item j toward item i is -P[j, i] / P[i, i], and an item
-has none toward itself. By the Woodbury identity, reg P = I - X' (XX' + reg I)^-1 X.
+With L the diagonal matrix of penalties and P = (X'X + L)^-1, the weight of item j toward item i
+is -P[j, i] / P[i, i], and an item has none toward itself. By the Woodbury identity,
+L P L = L - X' (X L^-1 X' + I)^-1 X, which needs the inverse of a users x users matrix only.
 """
 
 from math import isqrt
 
 import numpy as np
-from scipy.linalg import lapack
 
-from recengine import progress
-from recengine.arrays import Codes, Floats
+from recengine.arrays import Codes, Floats, frozen
+from recengine.methods.gram import Square, inverse_gram
 from recengine.parallel import kernel
 from recengine.sparse import Sparse
 
-_BYTES_A_NUMBER = 8
-
 
 class FromItems:
-    """The weights themselves, among the `items` that there is room for."""
+    """The weights themselves, among the most rated `items` that there is room for."""
 
-    def __init__(self, rated: Sparse, reg: float, room: int) -> None:
-        counts = np.bincount(rated.indices)
-        self.items: Codes = np.sort(np.argsort(-counts, kind="stable")[:room]).astype(np.int32)
-        self._width = rated.width
-        self._weights = _inverse_gram(rated.transposed().take(self.items), reg)
+    def __init__(self, rated: Sparse, penalties: Floats, budget: int) -> None:
+        precision = np.dtype(np.float64 if 8 * rated.width**2 <= budget else np.float32)
+        most_rated = np.argsort(-np.bincount(rated.indices), kind="stable")
+        kept = most_rated[: isqrt(budget // precision.itemsize)]
+        self.items: Codes = np.sort(kept).astype(np.int32)
+        self._places = np.full(rated.width, -1, np.int32)
+        self._places[self.items] = np.arange(len(kept))
+        raters = rated.transposed().take(self.items)
+        self._weights = inverse_gram(raters, penalties[self.items], precision)
         self._weights /= -self._weights.diagonal().copy()
         np.fill_diagonal(self._weights, 0.0)
 
     def times(self, histories: Sparse) -> Floats:
-        scores = np.zeros((histories.height, self._width))
-        scores[:, self.items] = histories.to_scipy()[:, self.items] @ self._weights
+        placed = histories._replace(indices=frozen(self._places[histories.indices], np.int32))
+        sums = _sum_rows(placed, self._weights)
+        if len(self.items) == histories.width:
+            return sums
+        scores = np.zeros((histories.height, histories.width))
+        scores[:, self.items] = sums
         return scores
 
     def toward(self, item: int) -> Floats:
-        weights = np.zeros(self._width)
-        weights[self.items] = self._weights[:, self.items == item].sum(axis=1)
+        weights = np.zeros(len(self._places))
+        if self._places[item] >= 0:
+            weights[self.items] = self._weights[:, self._places[item]]
         return weights
 
 
 class FromUsers:
     """The weights as a product that is never multiplied out."""
 
-    def __init__(self, rated: Sparse, reg: float) -> None:
+    def __init__(self, rated: Sparse, penalties: Floats) -> None:
         self.items: Codes = np.arange(rated.width, dtype=np.int32)
-        self._raters = rated.transposed()
-        self._inverse = _inverse_gram(rated, reg)
-        self._own = _quadratic_forms(self._raters, self._inverse)
+        self._raters, self._penalties = rated.transposed(), penalties
+        scaled = rated.with_values(rated.values / np.sqrt(penalties)[rated.indices])
+        self._inverse = inverse_gram(scaled, np.ones(rated.height), np.dtype(np.float64))
+        self._own = _quadratic_forms(self._raters, self._inverse) / penalties
 
     def times(self, histories: Sparse) -> Floats:
-        raters = self._raters.to_scipy()
-        users = (histories.to_scipy() @ raters).toarray() @ self._inverse
-        scores = np.ascontiguousarray((raters @ users.T).T)
+        scaled = histories.with_values(histories.values / self._penalties[histories.indices])
+        users = self._inverse @ _sum_sparse_rows(scaled, self._raters).T
+        scores = _sum_rows(self._raters, users).T
         own = histories.values * self._own[histories.indices]
         scores[histories.row_codes(), histories.indices] -= own
         scores /= 1 - self._own
         return scores
 
     def toward(self, item: int) -> Floats:
-        users, values = self._raters.row(item)
-        weights: Floats = self._raters.to_scipy() @ (values @ self._inverse[users])
+        users = _sum_rows(self._raters.take(np.array([item], np.int32)), self._inverse)[0]
+        weights: Floats = self._raters.to_scipy() @ users / self._penalties / (1 - self._own[item])
         weights[item] = 0.0
-        return np.asarray(weights / (1 - self._own[item]))
+        return weights
 
 
-def fit_weights(rated: Sparse, reg: float, megabytes: int) -> FromItems | FromUsers:
-    room = isqrt(megabytes * 10**6 // _BYTES_A_NUMBER)
-    if rated.height < rated.width and rated.height <= room:
-        return FromUsers(rated, reg)
-    return FromItems(rated, reg, room)
-
-
-def _inverse_gram(rows: Sparse, reg: float) -> Floats:
-    """(rows rows' + reg I)^-1, in the memory of the result alone."""
-    gram = _lower_gram(rows, rows.transposed(), reg)
-    progress.report(0.2)
-    factor, _ = lapack.dpotrf(gram.T, overwrite_a=True, clean=False)
-    progress.report(0.5)
-    inverse: Floats = lapack.dpotri(factor, overwrite_c=True)[0].T
-    _mirror(inverse)
-    return inverse
+def fit_weights(rated: Sparse, penalties: Floats, budget: int) -> FromItems | FromUsers:
+    """Weights that take at most `budget` bytes, beside memory that follows the ratings."""
+    if rated.height < rated.width and 8 * rated.height**2 <= budget:
+        return FromUsers(rated, penalties)
+    return FromItems(rated, penalties, budget)
 
 
 @kernel
-def _lower_gram(rows: Sparse, columns: Sparse, reg: float) -> Floats:
-    gram = np.zeros((len(rows.starts) - 1, len(rows.starts) - 1))
-    for row in range(len(gram)):
-        sums = gram[row]
-        for entry in range(rows.starts[row], rows.starts[row + 1]):
-            x, column = rows.values[entry], rows.indices[entry]
-            for at in range(
-                np.uint64(columns.starts[column]), np.uint64(columns.starts[column + 1])
-            ):
-                if columns.indices[at] > row:
-                    break
-                sums[np.uint32(columns.indices[at])] += x * columns.values[at]
-        sums[row] += reg
-    return gram
+def _sum_rows(left: Sparse, right: Square) -> Floats:
+    """left @ right, in double precision. An index below 0 is skipped."""
+    product = np.zeros((len(left.starts) - 1, right.shape[1]))
+    for row in range(len(product)):
+        sums = product[row]
+        for entry in range(left.starts[row], left.starts[row + 1]):
+            if left.indices[entry] >= 0:
+                factor, line = left.values[entry], right[left.indices[entry]]
+                for column in range(len(line)):
+                    sums[column] += factor * line[column]
+    return product
 
 
 @kernel
-def _mirror(square: Floats) -> None:
-    """Copy the lower triangle over the upper, in strips that stay in the processor's cache."""
-    for first in range(0, len(square), 32):
-        for row in range(first, len(square)):
-            for column in range(first, min(first + 32, row)):
-                square[column, row] = square[row, column]
+def _sum_sparse_rows(left: Sparse, right: Sparse) -> Floats:
+    """left @ right, as a dense table."""
+    product = np.zeros((len(left.starts) - 1, right.width))
+    for row in range(len(product)):
+        for entry in range(left.starts[row], left.starts[row + 1]):
+            factor, inner = left.values[entry], left.indices[entry]
+            for at in range(np.uint64(right.starts[inner]), np.uint64(right.starts[inner + 1])):
+                product[row, np.uint32(right.indices[at])] += factor * right.values[at]
+    return product
 
 
 @kernel

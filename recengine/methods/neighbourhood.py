@@ -32,10 +32,16 @@ from recengine.ratings import RATING, Ratings
 from recengine.similarity.measures import prepare, with_newcomer
 from recengine.similarity.queries import NEIGHBOUR, OVERLAP, SIMILARITY
 from recengine.similarity.search import Neighbours, search_among_all, search_in_batches
+from recengine.similarity.sweep import sweep
 from recengine.sparse import one_row
 
 
 class Neighbourhood(Method[Settings]):
+    @property
+    def _scores_a_batch(self) -> int:
+        # Between items, every batch computes the similarities anew.
+        return 32_000_000 if self.recipe.side == "item" and self.recipe.sweeps else 2_000_000
+
     @property
     @abstractmethod
     def recipe(self) -> Recipe: ...
@@ -105,6 +111,40 @@ class Neighbourhood(Method[Settings]):
         centred = recipe.centering != "none"
         values = average(guesses, spreads, deviations, weights, recipe.damping, centred)
         return Scores(values, weights == 0)
+
+    def _score_all(self, users: Codes) -> Floats:
+        recipe, known = self.recipe, np.flatnonzero(users != UNKNOWN)
+        if not recipe.sweeps:
+            return super()._score_all(users)
+        scores = np.empty((len(users), len(self.ratings.items)))
+        if len(known) < len(users):
+            scores[users == UNKNOWN] = super()._score_all(np.array([UNKNOWN], np.int32))
+        items = np.arange(scores.shape[1], dtype=np.int32)
+
+        def combine(users: Codes, items: Codes, sums: Floats) -> Floats:
+            """`sums` has a row for each of the users or items, whichever neighbours come from."""
+            if recipe.combine == "sum":
+                return sums[:, :, 0]
+            rows, columns = (users, items) if recipe.side == "user" else (items, users)
+            by_row, by_column = self._centering.guess_parts()
+            spreads, centred = self._centering.spreads[rows], recipe.centering != "none"
+            return _averages(
+                by_row[rows], by_column[columns], spreads, sums, recipe.damping, centred
+            )
+
+        def keep_users(batch: slice, sums: Floats) -> None:
+            scores[known[batch]] = combine(users[known[batch]], items, sums)
+
+        def keep_items(batch: slice, sums: Floats) -> None:
+            scores[known, batch] = combine(users[known], items[batch], sums).T
+
+        if recipe.side == "user":
+            rated = self._centering.centred_rows(self.ratings.by_user)
+            sweep(self._space, users[known], rated, recipe.choice, keep_users)
+        elif len(known):
+            rated = self._deviations.take(users[known]).transposed()
+            sweep(self._space, items, rated, recipe.choice, keep_items)
+        return scores
 
     def _rows_and_columns(self, pairs: Pairs) -> tuple[Codes, Codes]:
         return (
@@ -209,6 +249,22 @@ def average(
         return guess + spread * deviations / total
     # Damping leans on the item's mean: with nothing to lean on it would pull toward 0.
     return alone * guess + (weights != 0) * (deviations + damping * guess) / total
+
+
+_average = kernel(average)
+
+
+@kernel
+def _averages(
+    by_row: Floats, by_column: Floats, spreads: Floats, sums: Floats, damping: float, centred: bool
+) -> Floats:
+    """`average` for a table of sums, where the guess is a row's part plus a column's."""
+    values = np.empty((len(by_row), len(by_column)))
+    for row in range(len(by_row)):
+        for column in range(len(by_column)):
+            guess, own = by_row[row] + by_column[column], sums[row, column]
+            values[row, column] = _average(guess, spreads[row], own[0], own[1], damping, centred)
+    return values
 
 
 def _negative_weights_warning(neighbours: pd.DataFrame) -> str | None:

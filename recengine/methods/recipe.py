@@ -30,6 +30,12 @@ class Recipe:
     """Choose the k among all rows, and only then keep those that have the rating."""
     biases: BiasParameters | None = None
 
+    @property
+    def sweeps(self) -> bool:
+        """Whether one order of a row's neighbours, weighted by similarity, serves every column."""
+        weighted = self.combine in ("weighted", "sum")
+        return weighted and not (self.from_everyone or self.choice.drop_target)
+
 
 def in_symbols(recipe: Recipe) -> str:
     own, other, theirs = ("u", "v", "vi") if recipe.side == "user" else ("i", "j", "uj")

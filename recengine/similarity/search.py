@@ -181,7 +181,7 @@ def _search(
         whole_row = wanted > len(all_rows) and not choice.drop_target
         if whole_row:
             finish(space, row, records, all_rows, scratch)
-            _rank(row, all_rows, scratch, choice, row_keys)
+            rank(row, all_rows, scratch, choice, row_keys)
         for query in range(first, stop):
             start = candidates.starts[lists[query]]
             others = candidates.indices[start : candidates.starts[lists[query] + 1]]
@@ -193,7 +193,7 @@ def _search(
                     finish_without(space, row, lists[query], records, scratch)
                 else:
                     finish(space, row, records, others, scratch)
-                _rank(row, others, scratch, choice, keys)
+                rank(row, others, scratch, choice, keys)
             cut, count = cut_off(keys[: len(others)], choice.k)
             places_reaching(keys[: len(others)], cut, places)
             if count > choice.k:
@@ -216,7 +216,8 @@ def _search(
 
 
 @kernel
-def _rank(row: int, others: Codes, scratch: Floats, choice: Choice, keys: Codes) -> None:
+def rank(row: int, others: Codes, scratch: Floats, choice: Choice, keys: Codes) -> None:
+    """Write each similarity's key into `keys`, or `INELIGIBLE`."""
     similarities, overlaps = scratch[0], scratch[2]
     floor = 0.0 if choice.positive_only else -2.0
     for place in range(len(others)):
