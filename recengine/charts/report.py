@@ -77,6 +77,7 @@ def html_report(
         trials=[panels.trials(each) for each in comparison.outcomes if each.searches],
         methods={each.entry.model.name: each.entry.model.summary for each in comparison.outcomes},
         details=details,
+        leaders=LEADERS,
         best=best,
         misses=misses,
         command=command,

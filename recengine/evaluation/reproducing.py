@@ -8,7 +8,7 @@ from recengine.evaluation.experiment import Experiment
 from recengine.evaluation.ranking import DEFAULT_LENGTH
 from recengine.ratings import Ratings
 from recengine.reading.loader import load
-from recengine.reading.options import LONG, NONE
+from recengine.reading.options import NONE
 from recengine.samples import SAMPLES, sample
 
 # Titles come from the training ratings, and a filter would drop test rows.
@@ -35,7 +35,7 @@ def sources_of(
     """Ratings know their files by name alone, so a caller that has the paths gives them."""
     source = _source_of(experiment.ratings, "ratings.csv", experiment.folds.scale_is_set)
     if file:
-        options = _options_given(experiment.ratings) | ({"items": str(items)} if items else {})
+        options = _options(experiment.ratings) | ({"items": str(items)} if items else {})
         source = Source(str(file), options)
     if experiment.folds.test is None:
         return Sources(source, None)
@@ -45,7 +45,7 @@ def sources_of(
 
 def load_alike(file: Any, ratings: Ratings) -> Ratings:
     """Test ratings, read as the training ratings were."""
-    given = _options_given(ratings)
+    given = _options(ratings)
     options = {name: value for name, value in given.items() if name not in _NOT_FOR_TESTS}
     # A few test rows are too little to tell counts from ratings by.
     options["feedback"] = _feedback(ratings)
@@ -60,11 +60,8 @@ def load_alike(file: Any, ratings: Ratings) -> Ratings:
 
 
 def _source_of(ratings: Ratings, name_if_unsaved: str, scale_is_set: bool = False) -> Source:
-    report = ratings.report
+    report, options = ratings.report, _options(ratings)
     if report is None or not report.name:
-        # The values are clean already, so the reader is left nothing to guess.
-        options = {"layout": LONG, "unrated": NONE, "spellings": "keep"}
-        options["feedback"] = _feedback(ratings)
         if scale_is_set:
             options["scale"] = "{:.15g},{:.15g}".format(*ratings.scale)
         return Source(name_if_unsaved, options, unsaved=True)
@@ -73,11 +70,14 @@ def _source_of(ratings: Ratings, name_if_unsaved: str, scale_is_set: bool = Fals
         if same_name and ratings.digest == sample(name).digest:
             titles = {"items": f"data/{each.items_file}"} if each.items_file else {}
             return Source(f"data/{each.ratings_file}", titles, name)
-    return Source(report.name, _options_given(ratings))
+    return Source(report.name, options)
 
 
-def _options_given(ratings: Ratings) -> dict[str, Any]:
-    return {} if ratings.report is None else dict(ratings.report.options)
+def _options(ratings: Ratings) -> dict[str, Any]:
+    if ratings.report is not None and ratings.report.name:
+        return dict(ratings.report.options)
+    # Saved from `to_frame`, the values are clean already, so the reader is left nothing to guess.
+    return {"unrated": NONE, "spellings": "keep", "feedback": _feedback(ratings)}
 
 
 def _feedback(ratings: Ratings) -> str:
