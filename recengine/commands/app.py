@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from recengine.locations import PROJECT
+from recengine.reading.limits import LIMITS
 
 
 def app(
@@ -16,7 +17,7 @@ def app(
 ) -> None:
     """Start the dashboard, for this computer only (127.0.0.1)."""
     os.environ.setdefault("RECENGINE_MEMORY_MB", "4000")
-    options = ["--server.address=127.0.0.1"]
+    options = ["--server.address=127.0.0.1", f"--server.maxUploadSize={LIMITS.file_megabytes}"]
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
     # In this process, so that stopping the command stops the server, on every system.

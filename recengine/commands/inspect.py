@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from recengine.ratings import Ratings
 
 
-@takes_ratings
+@partial(takes_ratings, warn=False)
 def inspect(
     ratings: "Ratings",
     cleaned: Annotated[
@@ -47,6 +48,6 @@ def inspect(
         return
     total, users, items = (counted(size, name.removesuffix("s")) for name, size in sizes.items())
     print(f"{total} by {users} of {items}, with a mean of {ratings.mean:.4f}.")
-    print(*report.decisions, sep="\n")  # `load` has sent the warnings to standard error
+    print(report)
     if not report.changes:
         print("Nothing was left out or merged.")

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,17 +35,25 @@ def command_line_options(options: Mapping[str, object]) -> list[str]:
     return [word for name, value in options.items() for word in (flag(name), spelled(value))]
 
 
-def takes_ratings(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace the command's first parameter, the ratings, with FILE and the reading options."""
+def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callable[..., None]:
+    """Replace the command's first parameter, the ratings, with FILE and the reading options.
+
+    With `warn`, what the reader left out goes to standard error.
+    """
     _, *own = inspect.signature(command).parameters.values()
 
     @functools.wraps(command, assigned=("__name__", "__doc__"))
     def run(**given: Any) -> None:
-        from recengine.reading.loader import load
+        from recengine.reading.limits import LIMITS
+        from recengine.reading.loader import load_into
+        from recengine.reading.report import Report
 
         options = {each.name: given.pop(each.name) for each in _READING}
+        file, items, report = given.pop(_FILE.name), options.pop("items"), Report()
         with progress_bar():
-            ratings = load(given.pop(_FILE.name), **options)
+            ratings = load_into(report, file, items, LIMITS, options)
+        for warning in report.warnings() if warn else []:
+            print(warning, file=sys.stderr)
         command(ratings, **given)
 
     parameters = [each.replace(kind=_KEYWORD) for each in (_FILE, *own, *_READING)]

@@ -75,7 +75,7 @@ def complete(rows: Rows, entries: Entries, report: Report) -> Rows:
                 f"write the {side} in every row."
             )
     reasons = {
-        "the header again": _repeats_header(rows, report),
+        "the header again": _repeats_header(rows, report) & (no_number | ~valued),
         "a total, not a rating": _totals(rows, no_user, no_item),
         "no user": no_user,
         "no item": no_item,
@@ -121,7 +121,7 @@ def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> 
         marks = [] if options.bounds else scales.unrated_marks(tally, entries.gapless)
     tally.remove(marks or [])
     if not (options.feedback or options.bounds or counts):
-        counts = scales.are_counts(tally)
+        counts = scales.are_counts(tally, entries.opinions)
     for mark in marks or []:
         rows = rows.leaving_out(rows.values == mark, f'{spelled(mark)} means "unrated"', report)
     if options.bounds:

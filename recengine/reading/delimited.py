@@ -1,10 +1,8 @@
 """Delimited text, as UTF-8 with "\\n" line ends, to a table."""
 
-import csv
 import io
 import re
-from collections import Counter
-from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,76 +11,84 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from recengine.arrays import Codes
+from recengine.errors import DataError
 from recengine.export import GUARDED_TEXT
-from recengine.reading import limits
 from recengine.reading.cells import matches, rewritten
 from recengine.reading.header import find_table
-from recengine.reading.options import Options
-from recengine.reading.report import Report
+from recengine.reading.limits import LINE_BYTES, Limits, check_line
+from recengine.reading.names import names_both_sides, sure_role
+from recengine.reading.options import OPTIONS, Options
+from recengine.reading.report import Report, counted
+from recengine.reading.separators import SEPARATORS, Separator, find_separator, usual_width
 from recengine.reading.table import Table, numbered
 
-# On a tie the earlier wins, as it is the less likely to be part of a value.
-_SEPARATORS = {
-    "\t": "tabs",
-    "::": '"::"',
-    ";": "semicolons",
-    ",": "commas",
-    "|": '"|"',
-    " ": "spaces",
-}
 _ONE_BYTE = "\x1f"
 """Stands in for "::", since the parsers take one character."""
 _LINES_SAMPLED = 200
+_COMMENTS = re.compile(rb"(?:%%MatrixMarket.*\n(?:%.*\n)*.*\n)?(?:(?:[#%]+ .*|[#%]+)\n){0,1000}")
+_QUOTED_WHOLE = r'(?m)^"((?:[^"\n]|"")*)";*$'
+_ID_AS_FORMULA = r'^="([\dX]*)"$'
 
 
-def read_delimited(data: bytes, options: Options, report: Report) -> Table:
-    limits.LINE_BYTES.check(len(io.BytesIO(data).readline(limits.LINE_BYTES.most + 1)))
-    sample = [
-        line.decode(errors="ignore")
-        for line in islice(io.BytesIO(data[: limits.LINE_BYTES.most]), _LINES_SAMPLED)
-    ]
-    separator = max(_SEPARATORS, key=lambda each: _fit(sample, each))
-    report.decisions.append(f"The columns are separated by {_SEPARATORS[separator]}.")
-    width = Counter(_widths(sample, separator) or [1]).most_common(1)[0][0]
-    if separator == "::":
-        data, separator = data.replace(b"::", _ONE_BYTE.encode()), _ONE_BYTE
-    elif separator == " " and b'"' not in data:  # columns may be aligned with runs of spaces
-        data = rewritten(_whole(data), (r"[ \t]+", " "), (r"(?m)^ | $", ""))[0].as_py().encode()
-    columns, lines = _grid(data, separator, width)
-    if re.search(rb"'[=+\-@\t\n]", data):
-        columns = [rewritten(column, (GUARDED_TEXT, r"\1")) for column in columns]
-    return find_table(columns, lines, options, report)
+def read_delimited(data: bytes, limits: Limits, options: Options, report: Report) -> Table:
+    check_line(len(io.BytesIO(data).readline(LINE_BYTES + 1)))
+    data, comments = _without_comments(data, report)
+    if all(re.match(_QUOTED_WHOLE, line) for line in _sample(data).split("\n") if line.strip()):
+        # Excel had each line in one cell.
+        data = _rewritten(data, (_QUOTED_WHOLE, r"\1"), ('""', '"'))
+    sample = _sample(data)
+    name = options.separator or find_separator(sample)
+    separator, said = SEPARATORS[name], OPTIONS["separator"].choices[name]
+    report.decisions.append(f"The columns are separated by {said.lower()}.")
+    rows = separator.rows(sample)
+    if separator.mark == "::":
+        data, separator = data.replace(b"::", _ONE_BYTE.encode()), Separator(_ONE_BYTE)
+    elif separator.runs:
+        _check_aligned(sample, rows)
+        data = _rewritten(data, (r'((?:"[^"\n]*"|\S)+)[ \t]*', r"\1 "), (r"(?m)^[ \t]+| $", ""))
+    columns, lines = _grid(data, separator, usual_width(rows), limits)
+    if b'="' in data or re.search(rb"'[=+\-@\t\n]", data):
+        rules = (_ID_AS_FORMULA, r"\1"), (GUARDED_TEXT, r"\1")
+        columns = [rewritten(column, *rules) for column in columns]
+    return replace(find_table(columns, lines, options, report), comments=comments)
 
 
-def _split(line: str, separator: str) -> list[str]:
-    line = line.strip(" \n")
-    if separator == "::":
-        return line.split(separator)
-    if separator == " ":
-        line = line.replace("\t", " ")
-    escape = "\\" if re.search(r'\\"[^,;\t]', line) else None
-    with suppress(csv.Error):
-        return next(
-            csv.reader([line], delimiter=separator, skipinitialspace=True, escapechar=escape)
+def _sample(data: bytes) -> str:
+    lines = islice(io.BytesIO(data[:LINE_BYTES].lstrip(b"\n")), _LINES_SAMPLED)
+    return b"".join(lines).decode(errors="ignore")
+
+
+def _check_aligned(sample: str, rows: list[list[str]]) -> None:
+    """Where spaces line up a wide table, an empty cell would shift all that follows it."""
+    body = [len(row) for row in rows[len(rows) // 3 :]]
+    if len(set(body)) > 1 and max(body) > 3 and re.search(r"\d[ \t]{2,}[-\d]", sample):
+        raise DataError(
+            "The columns are lined up with spaces, and some lines have fewer cells than others. "
+            "Write a dash in each empty cell, or separate the columns by commas."
         )
-    return line.split(separator)
 
 
-def _widths(sample: list[str], separator: str) -> list[int]:
-    return [len(_split(line, separator)) for line in sample if line.strip()]
+def _without_comments(data: bytes, report: Report) -> tuple[bytes, list[str]]:
+    """The comments at the top become empty lines, unless the last is the header, as numpy's is."""
+    found = _COMMENTS.match(data)
+    if not found or not found.end():
+        return data, []
+    comments, rest = found[0].decode().split("\n")[:-1], data[found.end() :]
+    last, below = comments[-1].lstrip("#% "), _sample(rest).partition("\n")[0]
+    is_header = any(
+        len(cells := separator.split(last)) == len(separator.split(below)) > 1
+        and (separator.mark != " " or names_both_sides(map(sure_role, cells)))
+        for separator in SEPARATORS.values()
+    ) and not names_both_sides(map(sure_role, re.findall(r"\w+", below)))
+    if is_header:
+        comments, rest = comments[:-1], f"{last}\n".encode() + rest
+    if comments:
+        report.decisions.append(f"Passed over {counted(len(comments), 'line')} of comments.")
+    return b"\n" * len(comments) + rest, comments
 
 
-def _fit(sample: list[str], separator: str) -> float:
-    """How many lines the separator splits, and how many of them into equally many cells."""
-    if any(line.strip(' "\n') == f"sep={separator}" for line in sample[:1]):  # as told to Excel
-        return np.inf
-    widths = Counter(width for width in _widths(sample, separator) if width > 1)
-    if not widths:
-        return 0
-    usual, agreeing = widths.most_common(1)[0]
-    return (
-        (widths.total() + agreeing) * (0.9 if usual == 2 else 1) * (0.93 if separator == " " else 1)
-    )
+def _rewritten(data: bytes, *rules: tuple[str, str]) -> bytes:
+    return bytes(rewritten(_whole(data), *rules)[0].as_buffer())
 
 
 def _whole(data: bytes) -> pa.Array:
@@ -91,29 +97,29 @@ def _whole(data: bytes) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)])
 
 
-def _grid(data: bytes, separator: str, width: int) -> tuple[list[pa.ChunkedArray], Codes]:
+def _grid(
+    data: bytes, separator: Separator, width: int, limits: Limits
+) -> tuple[list[pa.ChunkedArray], Codes]:
     """Arrow parses the lines that have `width` cells; the others are split one by one."""
     line_count = data.count(b"\n") + (not data.endswith(b"\n"))
     limits.check_shape(line_count, width)
     # One stray quote would swallow the lines after it, so quotes count only if all are in order.
-    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "\n{separator}][^\n{separator}]*)?)'
+    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "\n{separator.mark}][^\n{separator.mark}]*)?)'
     has_quotes = b'"' in data
-    quoting = has_quotes and matches(_whole(data), rf"^(?:{cell}[\n{separator}])*{cell}$")[0]
+    quoting = has_quotes and matches(_whole(data), rf"^(?:{cell}[\n{separator.mark}])*{cell}$")[0]
     uneven: dict[int, list[str]] = {}
 
     def split_later(row: pyarrow.csv.InvalidRow) -> str:
-        uneven[row.number - 1] = _split(row.text, separator)
+        uneven[row.number - 1] = separator.split(row.text)
         return "skip"
 
     names = [str(number) for number in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(data if data.endswith(b"\n") else data + b"\n"),
         # With threads, Arrow does not tell the numbers of uneven rows.
-        pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=False, block_size=limits.LINE_BYTES.most
-        ),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=LINE_BYTES),
         pyarrow.csv.ParseOptions(
-            delimiter=separator,
+            delimiter=separator.mark,
             quote_char='"' if quoting else False,
             newlines_in_values=bool(quoting),
             ignore_empty_lines=False,
@@ -125,7 +131,7 @@ def _grid(data: bytes, separator: str, width: int) -> tuple[list[pa.ChunkedArray
     )
     if has_quotes and not quoting:
         table = pa.table([_unquoted(column) for column in table.columns], names)
-    columns = (_with_rows(table, uneven) if uneven else table).columns
+    columns = (_with_rows(table, uneven, limits) if uneven else table).columns
     lines = numbered(len(columns[0]))
     if len(lines) < line_count:  # some cells span lines
         breaks = sum(np.array(pc.count_substring(each, "\n").fill_null(0)) for each in columns)
@@ -139,7 +145,7 @@ def _unquoted(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.match_substring_regex(column, wrapped), inner, column)
 
 
-def _with_rows(table: pa.Table, rows: dict[int, list[str]]) -> pa.Table:
+def _with_rows(table: pa.Table, rows: dict[int, list[str]], limits: Limits) -> pa.Table:
     """The table with these rows put in at their places, padded with nulls."""
     height, width = len(table) + len(rows), max(map(len, rows.values()))
     limits.check_shape(height, width)

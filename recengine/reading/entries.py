@@ -6,6 +6,7 @@ import numpy as np
 
 from recengine.arrays import Codes, Floats
 from recengine.reading.cells import Cells, matches
+from recengine.reading.names import says_nothing
 from recengine.reading.options import NONE, Options
 from recengine.reading.report import counted, quoted
 from recengine.reading.survey import Survey
@@ -24,6 +25,8 @@ class Entries:
     """The values as they were written, if they were text."""
     counts: bool = False
     """The table says that the values are counts."""
+    opinions: bool = False
+    """The table says that the values are ratings."""
     gapless: bool = False
     """They fill a wide table, so some value may stand for "unrated"."""
     titles: Cells | None = None
@@ -38,14 +41,15 @@ def time_column(survey: Survey, options: Options, taken: list[int]) -> int | Non
     exact = [column for column in named if survey.roles[column]]
     if len(exact) == 1:
         return exact[0]
-    if survey.table.names is None:
-        named = free[2:] if not taken else free
-    # Any other column of dates may well be a date of birth or of release.
     named = [column for column in named if not _is_about_item(survey.table.name(column))]
-    unknown = [] if survey.table.names else free
+    # A column of dates with another name may well hold dates of birth or of release.
+    unnamed = [column for column in free if says_nothing(survey.table.name(column))]
+    # Long ids look like Unix times, so a time is in first place only if the rating is in fourth.
+    rating_fourth = [survey.is_on_a_scale(column) for column in unnamed[2:4]] == [False, True]
+    numbered = [c for c in unnamed if c > 1 or (c == 0 and rating_fourth)][::-1]
     found = [
-        *filter(survey.is_unix_time, exact + named),
-        *filter(survey.is_dates, exact + named + unknown),
+        *filter(survey.is_unix_time, exact + named + numbered),
+        *filter(survey.is_dates, exact + named + unnamed),
     ]
     return found[0] if found else None
 

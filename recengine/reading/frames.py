@@ -5,15 +5,15 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from recengine.ids import as_text
-from recengine.reading import limits
 from recengine.reading.cells import tidy
+from recengine.reading.limits import Limits
 from recengine.reading.report import Report
 from recengine.reading.table import Table, numbered
 
 _WIDEST_UNNAMED_LONG = 4
 
 
-def read_frame(frame: pd.DataFrame, report: Report) -> Table:
+def read_frame(frame: pd.DataFrame, limits: Limits, report: Report) -> Table:
     limits.check_shape(*frame.shape)
     columns = [_column(frame.iloc[:, place]) for place in range(frame.shape[1])]
     names = list(frame.columns.get_level_values(-1))
@@ -24,12 +24,12 @@ def read_frame(frame: pd.DataFrame, report: Report) -> Table:
     return typed_table(columns, [*names, *index.names], report)
 
 
-def read_parquet(data: bytes, report: Report) -> Table:
+def read_parquet(data: bytes, limits: Limits, report: Report) -> Table:
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
     about = file.metadata
     limits.check_shape(about.num_rows, about.num_columns)
     groups = map(about.row_group, range(about.num_row_groups))
-    limits.UNPACKED_BYTES.check(sum(group.total_byte_size for group in groups))
+    limits.check_unpacked(sum(group.total_byte_size for group in groups))
     table = file.read(
         [each.name for each in file.schema_arrow if not pa.types.is_nested(each.type)]
     )

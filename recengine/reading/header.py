@@ -1,15 +1,17 @@
 """Finds where the table starts in a grid of text, and whether its first row names the columns."""
 
+import re
 from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from recengine.arrays import Codes, Flags
 from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import first_role, meaning, sure_role
+from recengine.reading.names import LABELS, first_role, meaning, sure_role
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import Doubt, Options
 from recengine.reading.report import Report, counted, listed, quoted
@@ -18,6 +20,8 @@ from recengine.reading.times import DATE
 
 _ROWS_SEARCHED = 60
 _RARE = 0.05
+_ENOUGH_TO_RECUR = 20
+_BLOCK_START = r"^\d+:$"
 _MOST_OVERFLOWING = 0.1
 
 
@@ -37,6 +41,8 @@ def find_table(
     top = _top(columns)
     if not top.filled.any():
         raise DataError("There are no ratings: the table is empty.")
+    if _is_in_blocks(top):
+        return _from_blocks(columns, lines, report)
     start, named = _start(top)
     above = lines[:start][top.filled[:start].any(axis=1)]
     if len(above):
@@ -69,6 +75,20 @@ def _top(columns: list[pa.ChunkedArray]) -> _Top:
     return _Top(words[codes].tolist(), (words != "")[codes], values[codes])
 
 
+def _is_in_blocks(top: _Top) -> bool:
+    first = top.rows[0]
+    return len(first) > 1 and bool(re.match(_BLOCK_START, first[0])) and not any(first[1:])
+
+
+def _from_blocks(columns: list[pa.ChunkedArray], lines: Codes, report: Report) -> Table:
+    """The layout of the Netflix Prize: a line "17:", and then the ratings of item 17."""
+    starts = matches(columns[0], _BLOCK_START)
+    items = pc.utf8_rtrim(columns[0].filter(starts), ":").take(np.cumsum(starts) - 1)
+    report.decisions.append('Each line such as "17:" names the item of the ratings below it.')
+    kept = [column.filter(~starts) for column in (items, *columns[:3])]
+    return Table(kept, ["item", "user", "rating", "date"][: len(kept)], lines[~starts], report)
+
+
 def _start(top: _Top) -> tuple[int, bool]:
     """The table's first row, and whether its words alone show it to be a header."""
     worded, filled = ~top.values.any(axis=1), top.filled.sum(axis=1)
@@ -77,6 +97,8 @@ def _start(top: _Top) -> tuple[int, bool]:
     full = reach >= max(2, median_low(reach[filled > 0].tolist()))
     bare_numbers = (top.values.sum(axis=1) == filled) & (filled > 1)
     start = int(np.argmax(full | bare_numbers if full.any() else filled > 0))
+    if start and _lacks_corner(top, start - 1):
+        return start - 1, True
     roles = [_roles(row) if worded[place] else 0 for place, row in enumerate(top.rows[: start + 3])]
     if max(roles) >= 2:
         return roles.index(max(roles)), True
@@ -85,6 +107,18 @@ def _start(top: _Top) -> tuple[int, bool]:
         groups = len(own) < len(next_names) and (worded[start + 1] or len(own) == 1)
         start += groups and len(next_names) == top.filled[start + 1, 1:].sum()
     return start, False
+
+
+def _lacks_corner(top: _Top, row: int) -> bool:
+    """Whether it names all columns but the first, which names the rows, as R and pandas print."""
+    labels = [below[0] for below in top.rows[row + 1 :] if any(below)]
+    return bool(
+        len(top.rows[row]) > 3
+        and top.filled[row, :-1].all()
+        and len(set(labels)) == len(labels)
+        and not any(map(sure_role, top.rows[row + 1]))
+        and top.values[row + 1].any()
+    )
 
 
 def _roles(row: list[str]) -> int:
@@ -100,11 +134,12 @@ def _is_header(top: _Top, start: int, whole: Table) -> bool:
     numeric = below > top.filled[start + 1 :].sum(axis=0) / 2
     if len(first) < 2 or len(whole) < 2:
         return False
-    if not first[0] or sure_role(first[0]) or (numeric[0] and not values[0]):
+    if not first[0] or sure_role(first[0]) in LABELS or (numeric[0] and not values[0]):
         # The corner of a wide table, whose columns may well be named by numbers.
-        return len(set(names)) > 0.9 * len(names) and not _recurs(whole, 1)[0]
+        unlike_below = not _recurs(whole, 1)[0] or whole.variety(0) == 1
+        return len(set(names)) > 0.9 * len(names) and unlike_below
     if names == [str(number) for number in range(len(names))]:  # pandas, for want of names
-        return len(whole) > _ROWS_SEARCHED and not _recurs(whole, 0)[0]
+        return len(whole) > _ENOUGH_TO_RECUR and not _recurs(whole, 0)[0]
     if (numeric & top.filled[start] & ~values).any():
         mostly_words = values.sum() < len(names) / 2
         return bool(mostly_words or first_role(first[0])) and not _recurs(whole, 0)[0]

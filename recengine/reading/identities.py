@@ -5,21 +5,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recengine.arrays import Codes
-from recengine.ids import Ids, Side
+from recengine.ids import Ids, Side, as_text
 from recengine.reading.cells import Cells, matches, rewritten
 from recengine.reading.options import Doubt
 from recengine.reading.report import Report, quoted
 
 _MOST_TYPED_BY_HAND = 1_000
+_ROUNDED_BY_A_SPREADSHEET = r"^\d[.,]\d{1,5}E\+\d\d$"
 
 
 def id_text(text: pa.Array) -> pa.Array:
-    """A column of numbers with a gap in it is saved as 31.0, 32.0."""
-    return rewritten(text, (r"\.0$", "")) if matches(text, r"^(\d+\.0)?$").all() else text
+    """pandas saves a column of numbers with a gap as 31.0, and numpy any as 3.100e+01."""
+    if matches(text, r"^\d\.\d{18}e\+(0\d|1[0-4])$").all():
+        return as_text(text.cast(pa.float64()))
+    return rewritten(text, (r"\.0+$", "")) if matches(text, r"^(\d+\.0+)?$").all() else text
 
 
 def identify(side: Side, cells: Cells, spellings: str | None, report: Report) -> tuple[Ids, Codes]:
     text = id_text(cells.text)
+    if (rounded := matches(text, _ROUNDED_BY_A_SPREADSHEET)).any():
+        report.doubts.append(
+            f"A spreadsheet has rounded ids such as {quoted(text.filter(rounded)[0].as_py())}, so "
+            f"different {side}s may have become one; save that column as text."
+        )
     if spellings != "keep":
         text = _respelled(side, Cells(text, cells.codes), spellings, report)
     ids, codes = Ids.encode(side, text)
@@ -32,6 +40,7 @@ def _respelled(side: Side, cells: Cells, spellings: str | None, report: Report) 
     folded = rewritten(
         pc.utf8_lower(pc.utf8_normalize(text, "NFKC")), (r"(\pL)\.$", r"\1"), (" +", " ")
     )
+    folded = pc.if_else(matches(text, r"\pL{3}"), folded, text)  # "a" and "A" are labels
     if pc.count_distinct(folded) == pc.count_distinct(text):
         return text
     uses = np.bincount(cells.codes, minlength=len(text))

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 from recengine.errors import DataError
-from recengine.reading import limits
 from recengine.reading.frames import typed_table
-from recengine.reading.names import sure_role
+from recengine.reading.limits import Limits
+from recengine.reading.names import LABELS, names_both_sides, sure_role
 from recengine.reading.options import Options
 from recengine.reading.report import Report
 from recengine.reading.table import Table
@@ -28,10 +28,10 @@ def is_json(data: bytes) -> bool:
     return bool(re.match(rb"""\s*(\{\s*["'}]|\[\s*[\[{\]])""", data))
 
 
-def read_json(data: bytes, options: Options, report: Report) -> Table:
+def read_json(data: bytes, limits: Limits, options: Options, report: Report) -> Table:
     if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", data):
-        return _read_lines(data, report)
-    limits.DOCUMENT_BYTES.check(len(data))
+        return _read_lines(data, limits, report)
+    limits.check_document(len(data))
     try:
         document = _unwrapped(_parse(data.decode()))
     except json.JSONDecodeError as error:
@@ -40,13 +40,13 @@ def read_json(data: bytes, options: Options, report: Report) -> Table:
         limits.check_shape(len(document), max(map(len, document), default=0))
         report.place = "row"
         return read_rows(document, options, report)
-    table = _table(document if isinstance(document, list) else _records(document), report)
+    table = _table(document if isinstance(document, list) else _records(document), limits, report)
     report.place = "record"
     return table
 
 
-def _read_lines(data: bytes, report: Report) -> Table:
-    limits.ROWS.check(data.count(b"\n"))
+def _read_lines(data: bytes, limits: Limits, report: Report) -> Table:
+    limits.check_ratings(data.count(b"\n"))
     broken: list[int] = []
 
     def records() -> Iterator[Any]:
@@ -57,7 +57,7 @@ def _read_lines(data: bytes, report: Report) -> Table:
                 broken.append(number)
                 yield {}
 
-    table = _table(records(), report)
+    table = _table(records(), limits, report)
     if not table.columns:
         raise DataError("No line of the file is valid JSON with plain values in it.")
     report.place = "line"
@@ -79,18 +79,20 @@ def _unwrapped(document: Any) -> Any:
         holds_rows = key in ("data", "rows", "records", "results", "reviews", "ratings")
         if holds_rows and isinstance(inner, list | dict) and not _names_fields(document):
             return inner
-    return document
+    nested = [inner for inner in document.values() if isinstance(inner, list | dict)]
+    first = next(iter(nested[0]), None) if len(nested) == 1 else None
+    return nested[0] if isinstance(first, dict) and _names_fields(_flat(first)) else document
 
 
 def _names_fields(keys: Iterable[str]) -> bool:
-    roles = set(map(sure_role, islice(keys, 50)))
-    return bool(roles & {"user", "name"} and roles & {"item", "title"})
+    return names_both_sides(map(sure_role, islice(keys, 50)))
 
 
 def _records(document: dict[str, Any]) -> Iterator[Any]:
     if not any(isinstance(inner, list | dict) for inner in document.values()):
         yield document
-    elif _names_fields(document):  # a list or a mapping for each column
+    elif _names_fields(document) or sure_role(next(iter(document))) in LABELS:
+        # A list or a mapping for each column.
         rows: dict[object, dict[str, Any]] = {}
         for name, column in document.items():
             for row, cell in _entries(column):
@@ -111,7 +113,7 @@ def _entries(inner: Any) -> Iterable[tuple[object, Any]]:
 
 
 def _rating(key: object, entry: Any) -> dict[str, Any]:
-    """One entry of a user: "item": 4, "item": {"rating": 4}, {"item": ...}, ["item", 4] or "item"."""
+    """A user's entry: "item": 4, "item": {"rating": 4}, {"item": ...}, ["item", 4] or "item"."""
     named = {"item": key} if isinstance(key, str) else {}
     if isinstance(entry, dict):
         return named | entry
@@ -119,7 +121,7 @@ def _rating(key: object, entry: Any) -> dict[str, Any]:
     return dict(zip(("item", "rating", "time"), cells, strict=False))
 
 
-def _table(records: Iterable[Any], report: Report) -> Table:
+def _table(records: Iterable[Any], limits: Limits, report: Report) -> Table:
     rows, batches, height = map(_flat, records), [pa.table({})], 0
     names: dict[str, None] = {}
     while batch := list(islice(rows, _BATCH)):

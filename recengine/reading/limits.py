@@ -1,31 +1,64 @@
-"""The most that the reader takes. Each is checked before the memory that it guards is spent."""
+"""The most that the reader takes. This module stays light: `--help` imports it."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from recengine.errors import DataError
 
-
-class Limit(NamedTuple):
-    most: int
-    of: str
-
-    def check(self, amount: int) -> None:
-        if amount > self.most:
-            raise DataError(f"This is too large to read: the limit is {self.most:,} {self.of}.")
+LINE_BYTES = 4_000_000
+_FILES_IN_A_ZIP = 1_000
 
 
-BYTES = Limit(2_000_000_000, "bytes in a file")
-UNPACKED_BYTES = Limit(2_000_000_000, "bytes after unpacking")
-DOCUMENT_BYTES = Limit(500_000_000, "bytes in an unpacked workbook or one JSON document")
-LINE_BYTES = Limit(4_000_000, "bytes in a line")
-ROWS = Limit(50_000_000, "rows or ratings")
-COLUMNS = Limit(20_000, "columns")
-CELLS = Limit(250_000_000, "cells in a table")
-SHEET_CELLS = Limit(30_000_000, "cells in a sheet, up to its last used row and column")
-PARTS = Limit(1_000, "files in a zip")
+@dataclass(frozen=True)
+class Limits:
+    """Each is checked before the memory that it guards is spent."""
+
+    file_bytes: int = 2_000_000_000
+    unpacked_bytes: int = 2_000_000_000
+    ratings: int = 50_000_000
+    """Also the most rows."""
+    columns: int = 20_000
+    cells: int = 240_000_000
+
+    @property
+    def file_megabytes(self) -> int:
+        """Rounded up, for the web server, so that it refuses nothing that the reader takes."""
+        return -(-self.file_bytes // 1_000_000)
+
+    def check_file(self, size: int) -> None:
+        _check(size, self.file_bytes, "bytes in a file")
+
+    def check_unpacked(self, size: int) -> None:
+        _check(size, self.unpacked_bytes, "bytes after unpacking")
+
+    def check_ratings(self, count: int) -> None:
+        _check(count, self.ratings, "rows or ratings")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        self.check_ratings(rows)
+        _check(columns, self.columns, "columns")
+        _check(rows * columns, self.cells, "cells in a table")
+
+    # Workbooks and JSON documents become Python objects, which take several times the room.
+
+    def check_document(self, size: int) -> None:
+        _check(size, self.unpacked_bytes // 4, "bytes in an unpacked workbook or a JSON document")
+
+    def check_sheet(self, rows: int, columns: int) -> None:
+        _check(rows * columns, self.cells // 8, "cells in a sheet, up to its last used cell")
+        self.check_shape(rows, columns)
 
 
-def check_shape(rows: int, columns: int) -> None:
-    ROWS.check(rows)
-    COLUMNS.check(columns)
-    CELLS.check(rows * columns)
+LIMITS = Limits()
+
+
+def check_line(size: int) -> None:
+    _check(size, LINE_BYTES, "bytes in a line")
+
+
+def check_zip(files: int) -> None:
+    _check(files, _FILES_IN_A_ZIP, "files in a zip")
+
+
+def _check(amount: int, most: int, of: str) -> None:
+    if amount > most:
+        raise DataError(f"This is too large to read: the limit is {most:,} {of}.")

@@ -1,6 +1,7 @@
 """`load`: the one way from a file to `Ratings`."""
 
 import logging
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,8 +11,9 @@ import pyarrow as pa
 
 from recengine import progress
 from recengine.errors import DataError
-from recengine.ratings import ITEM, RATING, USER, Ratings, Scale
+from recengine.ratings import ITEM, RATING, TIMESTAMP, USER, Ratings, Scale
 from recengine.reading import cleaning, parts, titles
+from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.long import read_long
 from recengine.reading.options import Doubt, Options
 from recengine.reading.report import Report, counted, quoted
@@ -26,58 +28,74 @@ _STEPS = 4
 
 class _Reading(NamedTuple):
     rows: cleaning.Rows
+    bounds: tuple[float, float] | None
+    """The scale, if it was set."""
     described: list[pa.Array | None]
     """The titles and the genres that stood beside the ratings."""
     others: dict[str, Part]
     """The other tables of the workbook or zip."""
 
 
-def load(source: Source, *, items: Source | None = None, **options: Any) -> Ratings:
+def load(
+    source: Source, *, items: Source | None = None, limits: Limits = LIMITS, **options: Any
+) -> Ratings:
     """The ratings in a path, an open binary file or a DataFrame.
 
     `items` is a second source, of item titles and genres. The options (`recengine inspect --help`
     lists them) override the reader's decisions; `ratings.report` tells what those were, and what
     was left out. Raises `DataError` for input that cannot be read, or that can be read in two ways.
     """
-    checked = Options.checked(options)
-    given = {"items": None if items is None else name_of(items)} | options
-    report = Report(
-        name_of(source), {name: each for name, each in given.items() if each is not None}
-    )
-    try:
-        ratings = _ratings(_read(source, checked, report), items, checked, report)
-    finally:
-        pa.default_memory_pool().release_unused()
+    report = Report()
+    ratings = load_into(report, source, items, limits, options)
     for warning in report.warnings():
         _log.warning(warning)
     return ratings
 
 
+def load_into(
+    report: Report, source: Source, items: Source | None, limits: Limits, options: Mapping[str, Any]
+) -> Ratings:
+    """`load` without logging. If it fails, `report` tells what had been found by then."""
+    checked = Options.checked(options)
+    given = {"items": None if items is None else name_of(items), **options}
+    report.name = name_of(source)
+    report.options = {name: each for name, each in given.items() if each is not None}
+    try:
+        reading = _read(source, limits, checked, report)
+        return _described(_ratings(reading, report), reading, items, limits, report)
+    finally:
+        pa.default_memory_pool().release_unused()
+
+
 def rows_in_file_order(source: Source, **options: Any) -> pd.DataFrame:
-    """The user, item and rating that `load` would keep, in the order of the file."""
-    rows = _read(source, Options.checked(options), Report()).rows
+    """The rows that `load` keeps, in the file's order, with the columns of `Ratings.to_frame`."""
+    rows = _read(source, LIMITS, Options.checked(options), Report()).rows
     users, items = rows.users.ids(rows.user_codes), rows.items.ids(rows.item_codes)
-    return pd.DataFrame({USER: users, ITEM: items, RATING: rows.values})
+    times = {} if rows.times is None else {TIMESTAMP: rows.times}
+    return pd.DataFrame({USER: users, ITEM: items, RATING: rows.values, **times})
 
 
-def _read(source: Source, options: Options, report: Report) -> _Reading:
-    tables = parts_of(source)
+def _read(source: Source, limits: Limits, options: Options, report: Report) -> _Reading:
+    tables = parts_of(source, limits)
     # A program put the names in a DataFrame as they are; nobody is asked about them.
     spellings = "report" if isinstance(source, pd.DataFrame) else None
 
     def has_ratings(name: str) -> bool:
-        return not _read_part(tables[name], options, Report(), "keep").rows.implicit
+        return not _read_part(tables[name], limits, options, Report(), "keep").rows.implicit
 
+    report.sheets = [name for name in tables if name]
     name = parts.ratings_part(list(tables), options.sheet, has_ratings)
     if name:
-        report.sheets, report.sheet = list(tables), name
+        report.sheet = name
         others = [other for other in tables if other != name]
         beside = f" The file also has {quoted(*others)}." if others else ""
         report.decisions.append(f"The ratings are in {quoted(name)}.{beside}")
-    return _read_part(tables.pop(name), options, report, spellings)._replace(others=tables)
+    return _read_part(tables.pop(name), limits, options, report, spellings)._replace(others=tables)
 
 
-def _read_part(part: Part, options: Options, report: Report, spellings: str | None) -> _Reading:
+def _read_part(
+    part: Part, limits: Limits, options: Options, report: Report, spellings: str | None
+) -> _Reading:
     with progress.step(0, _STEPS, "Reading the table"):
         table = part(options, report)
         del part  # with the file's bytes; each step lets go of what the one before it needed
@@ -86,7 +104,9 @@ def _read_part(part: Part, options: Options, report: Report, spellings: str | No
     report.columns, report.preview = table.labels, table.preview()
     with progress.step(1, _STEPS, "Finding users, items and ratings"):
         survey = Survey(table)
-        entries = (read_wide if is_wide(survey, options) else read_long)(survey, options)
+        options = options.with_noted(table.comments)
+        wide = is_wide(survey, options)
+        entries = read_wide(survey, limits, options) if wide else read_long(survey, options)
         del table, survey
         pa.default_memory_pool().release_unused()
     with progress.step(2, _STEPS, "Checking the ratings"):
@@ -95,33 +115,37 @@ def _read_part(part: Part, options: Options, report: Report, spellings: str | No
         rows = cleaning.on_scale(cleaning.complete(rows, entries, report), entries, options, report)
         del entries
         rows = cleaning.filtered(cleaning.merged(rows, options.repeats, report), options, report)
-    return _Reading(rows, described, {})
+    return _Reading(rows, options.bounds, described, {})
 
 
-def _ratings(reading: _Reading, items: Source | None, options: Options, report: Report) -> Ratings:
+def _ratings(reading: _Reading, report: Report) -> Ratings:
     rows = reading.rows
     with progress.step(3, _STEPS, "Sorting the ratings"):
         ratings = Ratings.from_codes(
             rows.users, rows.user_codes, rows.items, rows.item_codes, rows.values, rows.times
         )
-    scale = Scale(*options.bounds) if options.bounds else ratings.scale
+    scale = Scale(*reading.bounds) if reading.bounds else ratings.scale
     # A sum of repeats may pass the end of a scale that was set.
     scale = Scale(min(scale.low, ratings.scale.low), max(scale.high, ratings.scale.high))
     report.decisions.append(
-        f"The values are counts from {scale}, not opinions: implicit feedback."
+        f"The values count interactions ({scale}) and are not opinions: implicit feedback."
         if rows.implicit
-        else f"The scale is {scale}, {'as set' if options.bounds else 'going by the values'}."
+        else f"The scale is {scale}, {'as set' if reading.bounds else 'going by the values'}."
     )
-    ratings = replace(ratings, scale=scale, implicit=rows.implicit, report=report)
+    return replace(ratings, scale=scale, implicit=rows.implicit, report=report)
+
+
+def _described(
+    ratings: Ratings, reading: _Reading, items: Source | None, limits: Limits, report: Report
+) -> Ratings:
     if items is not None:
         try:
-            return _titled(ratings, parts_of(items), name_of(items), report)
+            return _titled(ratings, parts_of(items, limits), name_of(items), report)
         except DataError as error:
-            said = error.question if isinstance(error, Doubt) else error
-            raise DataError(f"The file of titles cannot be used. {said}") from None
+            raise DataError(f"The file of titles cannot be used. {error}") from None
     if any(text is not None for text in reading.described):
         report.decisions.append("The items' titles or genres stand beside the ratings.")
-        return titles.described(ratings, rows.items.text, *reading.described)
+        return titles.described(ratings, reading.rows.items.text, *reading.described)
     if parts.titles_parts(list(reading.others)):
         try:
             return _titled(ratings, reading.others, None, report)
@@ -137,7 +161,10 @@ def _titled(ratings: Ratings, tables: dict[str, Part], file: str | None, report:
         with suppress(DataError):
             listed = tables[genres](Options(header="no"), Report()).columns[0]
             flag_names = [*filter(None, texts(listed))]
-    table = tables[name](Options(), Report())
+    try:
+        table = tables[name](Options(), Report())
+    except Doubt:  # a header that is taken for a row names no item, and so does no harm
+        table = tables[name](Options(header="no"), Report())
     ratings = titles.described_by(ratings, table, flag_names)
     found = ratings.items.titles
     titled = 0 if found is None else len(found) - found.null_count

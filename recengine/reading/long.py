@@ -7,9 +7,9 @@ from recengine.arrays import Floats
 from recengine.errors import DataError, OptionError
 from recengine.reading.cells import Cells
 from recengine.reading.entries import Entries, time_column, times_in
-from recengine.reading.names import POSSIBLE
+from recengine.reading.names import POSSIBLE, says_nothing
 from recengine.reading.numbers import read_ratings, read_votes, usable
-from recengine.reading.options import NONE, Doubt, Options
+from recengine.reading.options import NONE, Doubt, Options, flag
 from recengine.reading.report import quoted
 from recengine.reading.survey import Survey
 
@@ -17,6 +17,14 @@ NOT_RATINGS = (
     "This does not look like ratings: a ratings file has a user, an item and a rating on each "
     "line (Ana,Alien,4), or a row for each user and a column for each item."
 )
+VOTES = "A yes or a tick counts as 1, and a no as 0."
+_NEEDS_NUMBERS = "Ratings must be numbers: put numbers in place of"
+_SPLIT_DECIMALS = (
+    "Ratings such as 3,5 seem to have been split at their comma; write them as 3.5, or separate "
+    f"the columns by semicolons. If that is not so, set {flag('rating_column')}."
+)
+_NO_RATING = "None: each row counts as 1"
+_MOST_GRADES = 7
 _ENOUGH_ROWS = 10
 _ENOUGH_TO_TELL_IDS = 200
 
@@ -32,7 +40,9 @@ def read_long(survey: Survey, options: Options) -> Entries:
         for column in survey.all
         if column not in chosen.values() and (table.name(column) or not table.names)
     ]
-    if unused:
+    if unused and not table.names and not (options.user_column and options.item_column):
+        report.doubts.append(f"No row names the columns, and {quoted(*unused)} went unused.")
+    elif unused:
         report.decisions.append(f"Other columns: {quoted(*unused)}.")
     rating = chosen.get("rating")
     if rating is None:
@@ -48,6 +58,7 @@ def read_long(survey: Survey, options: Options) -> Entries:
         table.lines,
         typed,
         counts=rating is None or survey.meanings[rating].role == "count",
+        opinions=rating is not None and survey.roles[rating] == "rating",
         titles=titles,
         genres=genres,
     )
@@ -64,7 +75,7 @@ def _values(survey: Survey, rating: int | None, options: Options) -> tuple[Float
     numbers = read_ratings(typed.text, options.decimal)
     if np.isnan(numbers).all():
         numbers = read_votes(typed.text)
-        table.report.decisions.append("A yes counts as 1, and a no as 0.")
+        table.report.decisions.append(VOTES)
     return numbers[typed.codes], typed
 
 
@@ -77,16 +88,22 @@ def _columns(survey: Survey, options: Options) -> dict[str, int]:
         chosen["time"] = time
     if len(set(chosen.values())) < len(chosen):
         raise OptionError("The user, item, rating and time must be in different columns.")
+    named = {}
     for role in asked:
         if role not in chosen and (found := _by_name(survey, role, chosen)):
-            chosen[role] = _only(survey, role, found)
+            named[role], chosen[role] = found, found[0]
     if not chosen.keys() >= asked.keys():
         _fill(survey, chosen, wants_rating="rating" in asked)
+    for role, found in named.items():  # only now: no answer would make up for a missing column
+        _only(survey, role, found)
     return {role: chosen[role] for role in (*asked, "time") if role in chosen}
 
 
 def _by_name(survey: Survey, role: str, chosen: dict[str, int]) -> list[int]:
     taken = list(chosen.values())
+    other = "item" if role == "user" else "user"
+    if role != "rating" and other in chosen and survey.roles[chosen[other]] == role:
+        return survey.best(other, besides=taken)  # the person has swapped the sides
     if role == "user":
         return survey.best("user", besides=taken) or survey.best("name", besides=taken)[:1]
     if role == "item":
@@ -111,28 +128,76 @@ def _fill(survey: Survey, chosen: dict[str, int], wants_rating: bool) -> None:
         column
         for column in survey.all
         if column not in chosen.values()
-        and (survey.meanings[column].role in ("", "name", "index") or not survey.roles[column])
+        and survey.roles[column] in ("", "name", "index")
         and (table.name(column) or not table.names)
         and survey.filled(column)
+        and not survey.is_dates(column)
     ]
-    if len(free) > len(missing) + unnamed and survey.counts_rows(free[0]):
-        if len(table) >= _ENOUGH_ROWS or survey.roles[free[0]] == "index":
-            free = free[1:]
+    numbers_rows = len(free) > len(missing) + unnamed and survey.counts_rows(free[0])
+    if numbers_rows and (len(table) >= _ENOUGH_ROWS or survey.roles[free[0]] == "index"):
+        free = free[1:]
     if wants_rating and "rating" not in chosen and len(free) > len(missing):
         rating = _rating_by_content(survey, free, len(missing))
-        if rating is not None:
+        if rating is None:
+            _check_for_words(survey, free, len(missing))
+        else:
             chosen["rating"] = rating
             free.remove(rating)
-    if len(free) > len(missing):
-        free = [column for column in free if not survey.meanings[column].role] or free
-    if unnamed and (len(free) < 2 or not _could_be_ids(survey, free[:2], "rating" in chosen)):
-        raise DataError(NOT_RATINGS)
-    if len(free) < len(missing):
-        names = quoted(*filter(None, table.names or table.labels))
-        raise DataError(f"There is no {missing[0]} column among {names}; each rating needs one.")
     if len(missing) == 1 and table.names:
-        _only(survey, missing[0], free)
-    chosen.update(zip(missing, free, strict=False))
+        chosen[missing[0]] = _other_side(survey, chosen, missing[0], free)
+    elif missing:
+        if len(free) > len(missing):
+            free = [column for column in free if not survey.meanings[column].role] or free
+        if unnamed and (len(free) < 2 or not _could_be_ids(survey, free[:2], "rating" in chosen)):
+            raise DataError(NOT_RATINGS)
+        if len(free) < len(missing):
+            raise _no_column(survey, missing[0])
+        chosen.update(zip(missing, _user_first(survey, free[: len(missing)]), strict=True))
+
+
+def _user_first(survey: Survey, columns: list[int]) -> list[int]:
+    """The user comes before the item, unless the ids themselves say otherwise."""
+    order = {"user": 0, "": 1, "item": 2}
+    return sorted(columns, key=lambda column: order[survey.side_shown(column)])
+
+
+def _other_side(survey: Survey, chosen: dict[str, int], side: str, free: list[int]) -> int:
+    """The column for the one side that no name shows."""
+    table, known = survey.table, chosen["item" if side == "user" else "user"]
+    free = [
+        column
+        for column in free
+        if survey.filled(column) > survey.filled(known) / 2
+        and survey.meanings[column].role in ("", "name", "index", side)
+    ]
+    # In one person's export each item comes once, and a lone "Name" is the item's.
+    once_each = table.variety(known) > 0.9 and (len(table) >= _ENOUGH_ROWS or len(free) > 1)
+    if not free or (once_each and side == "user"):
+        raise _no_column(survey, "user" if survey.roles[known] == "name" else side)
+    return _only(survey, side, [c for c in free if not survey.meanings[c].role] or free)
+
+
+def _no_column(survey: Survey, side: str) -> DataError:
+    names = quoted(*filter(None, survey.table.names or survey.table.labels))
+    alone = " If these are one person's ratings, add a column with a name, and other people's rows."
+    return DataError(
+        f"There is no {side} column among {names}; each rating needs one.{alone * (side == 'user')}"
+        f" If the column has an unusual name, set {flag(f'{side}_column')}."
+    )
+
+
+def _check_for_words(survey: Survey, free: list[int], ids: int) -> None:
+    """Words such as Good and Poor are opinions, and must not pass for bare interactions."""
+    words = [survey.words(column) for column in free if not survey.meanings[column].role]
+    few = [each for each in words if 1 < len(each) <= _MOST_GRADES]
+    if ids and len(few) > 2 and len(set.union(*few)) <= _MOST_GRADES < sum(map(len, few)):
+        raise DataError(f"{_NEEDS_NUMBERS} {quoted(*sorted(set.union(*few)))}.")
+    if len(free) == ids + 1 and few and few[-1] == survey.words(free[-1]):
+        raise Doubt(
+            f"{_NEEDS_NUMBERS} {quoted(*sorted(few[-1]))}. Or are these rows without ratings?",
+            "rating_column",
+            {NONE: _NO_RATING},
+        )
 
 
 def _could_be_ids(survey: Survey, columns: list[int], rated: bool) -> bool:
@@ -146,6 +211,11 @@ def _could_be_ids(survey: Survey, columns: list[int], rated: bool) -> bool:
 def _rating_by_content(survey: Survey, free: list[int], ids: int) -> int | None:
     """The rating usually follows the `ids` columns that are still to be found."""
     numeric = [c for c in free if survey.is_numeric(c) and not survey.meanings[c].role]
+    if len(free) > ids + 1 and not survey.table.names:
+        if survey.words(free[ids + 1]) in ({"5"}, {"0", "5"}):
+            raise DataError(_SPLIT_DECIMALS)
+        # A column that never varies is no rating, if there is another.
+        numeric = [c for c in numeric if np.ptp(survey.numbers(c))] or numeric
     on_scale = list(filter(survey.is_on_a_scale, numeric))
     later = [column for column in numeric if column in free[ids:]]
     fractional = [column for column in on_scale if (survey.numbers(column) % 1).any()]
@@ -156,13 +226,16 @@ def _rating_by_content(survey: Survey, free: list[int], ids: int) -> int | None:
     plausible = [column for column in later if column in on_scale]
     if not plausible:  # counts, or the ids of a table that starts with its ratings
         plausible = later + (on_scale if len(survey.table) >= _ENOUGH_TO_TELL_IDS else [])
-    return _only(survey, "rating", plausible)
+    # Among many named columns, one of numbers may be anything: a shop, a season, a flag.
+    named = [c for c in survey.all if not says_nothing(survey.table.name(c))]
+    others = [c for c in named if survey.roles[c] not in ("time", "index", "title", "genres")]
+    return _only(survey, "rating", plausible, ask=len(others) > 3)
 
 
-def _only(survey: Survey, role: str, columns: list[int]) -> int:
-    if len(columns) == 1:
+def _only(survey: Survey, role: str, columns: list[int], ask: bool = False) -> int:
+    if len(columns) == 1 and not ask:
         return columns[0]
     choices = {label: label for label in (survey.table.labels[column] for column in columns)}
-    choices |= {NONE: "None: each row counts as 1"} if role == "rating" else {}
+    choices |= {NONE: _NO_RATING} if role == "rating" else {}
     question = f"No one column is clearly the {role} column. Which is it?"
     raise Doubt(question, f"{role}_column", choices)

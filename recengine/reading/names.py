@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 EXACT, LIKELY, POSSIBLE = 3, 2, 1
+LABELS = ("user", "name", "item", "title", "index")
+"""The roles of a column that can name the rows of a wide table."""
 
 
 def _words(text: str) -> list[str]:
@@ -23,7 +26,8 @@ _USER = _any_of(
     "viewer reader listener visitor player student buyer shopper judge who profile account "
     "benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario cliente utente "
     "utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik uživatel kullanıcı "
-    "пользователь пользователя клиент користувач χρήστης 用户 用戶 使用者 ユーザー ユーザ 사용자 유저"
+    "пользователь пользователя клиент користувач χρήστης "
+    "用户 用戶 使用者 ユーザー ユーザ 사용자 유저"
 )
 _ITEM = _any_of(
     "item iid movie film product prod book song track artist album game anime joke show series "
@@ -57,7 +61,8 @@ _SUMMARY = _any_of(
 )
 _OTHER = _any_of(
     "age year gender sex price cost zip zipcode postcode phone country city comment remark text "
-    "summary description tag url rank runtime duration budget alter jahr année edad año preis prix"
+    "summary description tag url uri link rank runtime duration budget director author publisher "
+    "alter jahr année edad año preis prix"
 )
 _OF = "(?:de|del|do|du|of)?"
 
@@ -74,18 +79,23 @@ _PATTERNS = [
     ("item", EXACT, _thing(_ITEM)),
     ("user", LIKELY, rf"{_USER}{_NAME}|{_NAME}{_OF}{_USER}|authorid|email(?:address)?"),
     ("title", EXACT, rf"{_ITEM}?{_TITLE}s?|{_ITEM}{_NAME}|{_NAME}{_OF}{_ITEM}"),
-    ("rating", EXACT, rf"(?:my|your|star|review|{_USER}|{_ITEM})?ratings?(?:float|value)?"),
+    ("rating", EXACT, rf"(?:my|your|star|review|{_USER}|{_ITEM})?ratings?(?:float|val|value)?"),
     ("rating", LIKELY, rf"(?:my|your|review|{_USER}|{_ITEM})?{_RATING}s?"),
     ("rating", POSSIBLE, r"note|vote|value|mark|points|liked?|preference|label"),
     ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
-    ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float)?"),
+    ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float|added|reviewed|watched)?"),
     ("name", LIKELY, rf"(?:your|first|full)?{_NAME}"),
     ("genres", EXACT, r"genres?|generos?|category|categories|kategorie|жанры?|类型|ジャンル"),
     ("index", EXACT, rf"(?:row)?{_ID}|row|unnamed\d+|indexlevel\d"),
     ("other", EXACT, rf"{_OTHER}s?"),
 ]
 _COMPILED = [(role, rank, re.compile(pattern)) for role, rank, pattern in _PATTERNS]
+_INITIALS = {"u": "user", "i": "item", "r": "rating"}
 _LONGEST_NAME = 200
+_IDS_LOOKED_AT = 200
+_ITEM_ID = re.compile(r"B0[\dA-Z]{8}|0\d{9}|\d{9}X|tt\d{7,}|.+ \((19|20)\d\d\)")
+"""An ASIN, an ISBN, an id of IMDb, or a title with its year."""
+_MADE_UP = re.compile(r"(?i)(_c|v|x|col(umn)? ?|field ?)?\d+|")
 
 
 class Meaning(NamedTuple):
@@ -97,6 +107,12 @@ class Meaning(NamedTuple):
 def meaning(name: str) -> Meaning:
     """The role of a column with this name, and how sure that is. A remark in brackets is passed."""
     words = _words(re.sub(r"(?<=.)[(\[].*", "", name[:_LONGEST_NAME]))
+    if name in _INITIALS:
+        return Meaning(_INITIALS[name], POSSIBLE)
+    if name.endswith("?") and len(words) > 2:  # a form's question is about what it names first
+        for role in map(sure_role, words):
+            if role in ("user", "item", "title", "rating"):
+                return Meaning(role, POSSIBLE)
     for start in range(len(words)):
         ending = "".join(words[start:])
         for role, rank, pattern in _COMPILED:
@@ -113,3 +129,23 @@ def sure_role(name: str) -> str:
 def first_role(name: str) -> str:
     """The role of the first word, as in "User 12", or in the corner cell "movie / user"."""
     return sure_role(re.sub(r"\d+$", "", "".join(_words(name[:_LONGEST_NAME])[:1])))
+
+
+def side_shown(ids: list[str]) -> str:
+    """The side that nearly all of these ids look like, as User12 does; else nothing."""
+    few = sorted(filter(None, ids))[:: len(ids) // _IDS_LOOKED_AT + 1]
+    sides = [
+        "item" if _ITEM_ID.fullmatch(one) else first_role(one) if one[-1].isdigit() else ""
+        for one in few
+    ]
+    return next((side for side in ("user", "item") if sides.count(side) > 0.9 * len(few)), "")
+
+
+def names_both_sides(roles: Iterable[str]) -> bool:
+    found = set(roles)
+    return bool(found & {"user", "name"} and found & {"item", "title"})
+
+
+def says_nothing(name: str) -> bool:
+    """No name, or one that a program made up, such as V1 or _c0."""
+    return bool(_MADE_UP.fullmatch(name))

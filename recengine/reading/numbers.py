@@ -12,8 +12,8 @@ from recengine.reading.report import quoted
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _OUT_OF = r"(?i)^([\d.,]+) ?(?:/|out of|of) ?(5|10|20|100)(?: stars)?$"
-_LABELLED = r"(?i)^([+-]?[\d.,]+) ?(?:stars?|points?|[%*★⭐]|[-–=(] ?\pL.*)$"
-_YES = r"(?i)^(true|yes|y|liked?|up|thumbs up|👍)$"
+_LABELLED = r"(?i)^([+-]?[\d.,]+) ?(?:stars?|points?|[%*★⭐]|[-–=(] ?\pL\D*)$"
+_YES = r"(?i)^(true|yes|y|liked?|up|thumbs up|👍|x|[✓✔✅]\x{FE0F}?)$"
 _NO = r"(?i)^(false|no|n|disliked?|down|thumbs down|👎)$"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{}]\d{{3}})+([{}]\d+)?$"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}

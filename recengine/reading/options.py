@@ -13,7 +13,10 @@ from recengine.errors import DataError, OptionError
 NONE = "none"
 LONG, USERS_IN_ROWS, ITEMS_IN_ROWS = "long", "users-in-rows", "items-in-rows"
 
-_NUMBER = r"-?\d{1,15}(?:\.\d+)?(?:e[+-]\d\d)?"
+NOTE = "# recengine:"
+"""Starts a comment that sets options, as in "# recengine: unrated=none scale=0,5"."""
+
+_NUMBER = r"-?\d{1,16}(?:\.\d+)?(?:e[+-]\d\d)?"
 _RANGE = rf"({_NUMBER}) ?(?:to|-|,|:|\.\.) ?({_NUMBER})"
 
 
@@ -45,6 +48,19 @@ class Options:
 
     sheet: str | None = _option("Sheet or file", "The sheet of a workbook, or the file in a zip.")
     encoding: str | None = _option("Text encoding", "As in utf-8 or cp1252.")
+    separator: str | None = _option(
+        "Separator",
+        "What stands between the cells of a text file.",
+        {
+            "comma": "Commas",
+            "semicolon": "Semicolons",
+            "tab": "Tabs",
+            "pipe": 'The sign "|"',
+            "colons": 'The sign "::"',
+            "spaces": "Spaces",
+            "space": "Single spaces, so that two enclose an empty cell",
+        },
+    )
     header: str | None = _option(
         "First row",
         "Whether the table's first row names the columns.",
@@ -120,6 +136,12 @@ class Options:
         if options.bounds and options.bounds[0] > options.bounds[1]:
             raise _not_allowed("scale", texts["scale"])
         return options
+
+    def with_noted(self, comments: list[str]) -> Self:
+        """With the options that a file's comments set, where these leave them open."""
+        notes = " ".join(comment for comment in comments if comment.startswith(NOTE))
+        own = {name: text for name, text in vars(self).items() if text is not None}
+        return self.checked(dict(re.findall(r"(\w+)=(\S+)", notes)) | own) if notes else self
 
     @property
     def bounds(self) -> tuple[float, float] | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from recengine.errors import DataError, InputError, OptionError
-from recengine.reading.names import meaning, sure_role
+from recengine.reading.names import EXACT, POSSIBLE, meaning, sure_role
 from recengine.reading.options import Doubt
 from recengine.reading.report import quoted
 
@@ -19,7 +19,8 @@ def ratings_part(names: list[str], wanted: str | None, attempt: Callable[[str], 
             among = f"among {quoted(*names)}" if any(names) else "in a file that is one table"
             raise OptionError(f"There is no sheet {quoted(wanted)} {among}.")
         return found[0]
-    likely = [name for name in names if _says_ratings(name)] or names
+    surest = max(map(_says_ratings, names))
+    likely = [name for name in names if _says_ratings(name) == surest]
     if 1 < len(likely) <= _MOST_TRIED:
         likely = _readable(likely, attempt)
     if len(likely) > 1:
@@ -49,9 +50,11 @@ def _pieces(name: str) -> list[str]:
     return name.rpartition("/")[2].split(".")
 
 
-def _says_ratings(name: str) -> bool:
-    roles = {sure_role(word) for word in re.findall(r"[^\W\d_]+", name.rpartition("/")[2])}
-    return "rating" in roles or name.endswith(".data")
+def _says_ratings(name: str) -> int:
+    """How surely: ratings.csv comes before genome-scores.csv."""
+    found = map(meaning, re.findall(r"[^\W\d_]+", name.rpartition("/")[2]))
+    ranks = [rank for role, rank in found if role == "rating" and rank > POSSIBLE]
+    return EXACT if name.endswith(".data") else max(ranks, default=0)
 
 
 def _readable(names: list[str], attempt: Callable[[str], bool]) -> list[str]:

@@ -9,6 +9,7 @@ from recengine.reading.survey import TOP_OF_SCALE
 _FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
 _ENOUGH = 10
 """Fewer values than this say too little to overrule what was written."""
+_MANY = 100
 _RARE = 0.02
 
 
@@ -88,20 +89,22 @@ def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
     )
 
 
-def are_counts(tally: Tally) -> bool:
-    """Counts are whole, start low and have a long tail; bare interactions are all 1."""
+def are_counts(tally: Tally, called_ratings: bool) -> bool:
+    """Counts start low and have a long tail; bare interactions are all 1."""
     values, counts = tally.values, tally.counts
-    if not len(values) or values[0] < 0 or (values % 1).any() or _strays(tally).any():
+    if not len(values) or values[0] < 0 or _strays(tally).any():
         return False
-    if values[-1] > 100:
+    whole = not (values % 1).any()
+    if values[-1] > 100 and whole and not called_ratings:
         return bool(values[0] <= values[-1] / 10)
     if tally.size < _ENOUGH:
         return False
-    mostly_ones = (
-        values[0] == 1 and counts[0] >= 0.7 * tally.size and (np.diff(counts[:3]) <= 0).all()
-    )
-    long_tail = values[-1] > 2 * TOP_OF_SCALE and tally.median <= values[-1] / 8
-    return bool(long_tail or (mostly_ones and (len(values) == 1 or values[1] == 2)))
+    if values[-1] > 2 * TOP_OF_SCALE and tally.median <= values[-1] / 8:
+        return bool(values[-1] > 100 or (whole and values[-1] != 100))
+    if len(values) == 1 or not whole or (called_ratings and tally.size < _MANY):
+        return values.tolist() == [1]
+    falling = (np.diff(counts[:3]) <= 0).all() and values[:2].tolist() == [1, 2]
+    return bool(falling and counts[0] >= 0.7 * tally.size)
 
 
 def check_strays(tally: Tally) -> None:

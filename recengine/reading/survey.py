@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import meaning, sure_role
-from recengine.reading.numbers import read_numbers
+from recengine.reading.names import meaning, side_shown, sure_role
+from recengine.reading.numbers import read_numbers, read_votes
 from recengine.reading.table import Table
 from recengine.reading.times import DATE
 
@@ -28,15 +28,35 @@ class Survey:
         """The role of each column whose name leaves little doubt, else ""."""
 
     @cached_property
-    def _sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _cells(self) -> Cells:
+        """The sampled cells, with a row of codes for each column."""
         height = max(_FEWEST_ROWS_SAMPLED, _CELLS_SAMPLED // len(self.all))
         columns = self.table.columns
         if len(self.table) > height:
             rows = np.linspace(0, len(self.table) - 1, height).astype(int)
             columns = [column.take(rows) for column in columns]
         text, codes = Cells.of(*columns)
-        codes = codes.reshape(len(columns), -1)
-        return read_numbers(text)[codes], matches(text, r"\S")[codes], matches(text, DATE)[codes]
+        return Cells(text, codes.reshape(len(columns), -1))
+
+    @cached_property
+    def has_only_votes(self) -> bool:
+        """Whether yes, no or ticks stand where a wide table would have numbers."""
+        text, codes = self._cells
+        numbers, votes = (~np.isnan(read(text))[codes[1:]] for read in (read_numbers, read_votes))
+        return bool(self.table.names and votes.any(axis=1).sum() > 2 and not numbers.any())
+
+    @cached_property
+    def _sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        text, codes = self._cells
+        numbers = read_votes(text) if self.has_only_votes else read_numbers(text)
+        return numbers[codes], matches(text, r"\S")[codes], matches(text, DATE)[codes]
+
+    def words(self, column: int) -> set[str]:
+        text, codes = self._cells
+        return set(text.take(np.unique(codes[column])).to_pylist()) - {""}
+
+    def side_shown(self, column: int) -> str:
+        return side_shown(list(self.words(column)))
 
     def numbers(self, column: int) -> np.ndarray:
         numbers = self._sample[0][column]

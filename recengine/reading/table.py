@@ -25,6 +25,8 @@ class Table:
     """Where each row is in the file, from 1."""
     report: Report
     """What has been decided and left out so far."""
+    comments: list[str] = field(default_factory=list)
+    """Those at the top of a text file."""
     _cells: dict[int, Cells] = field(default_factory=dict)
 
     def __len__(self) -> int:

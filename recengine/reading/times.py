@@ -31,6 +31,9 @@ def read_times(column: pa.ChunkedArray, order: str | None) -> Floats:
         return _seconds(column.to_pandas())
     with suppress(pa.ArrowException):  # plain numbers, nearly all different: the usual case
         return _from_numbers(np.array(column.cast(pa.float64(), safe=False)))
+    for zone in (None, "UTC"):  # ISO 8601 throughout
+        with suppress(pa.ArrowException):
+            return _seconds(column.cast(pa.timestamp("us", zone)).to_pandas())
     text, codes = Cells.of(column)
     times = _from_numbers(read_numbers(text))
     dates = matches(text, DATE)

@@ -8,12 +8,20 @@ import pyarrow.compute as pc
 from recengine.arrays import Flags, Floats
 from recengine.errors import DataError
 from recengine.ids import as_text
-from recengine.reading import limits
 from recengine.reading.cells import Cells, matches
 from recengine.reading.entries import Entries, time_column, times_in
-from recengine.reading.long import NOT_RATINGS
-from recengine.reading.names import first_role, sure_role
-from recengine.reading.numbers import read_numbers, read_ratings
+from recengine.reading.limits import Limits
+from recengine.reading.long import NOT_RATINGS, VOTES
+from recengine.reading.names import (
+    EXACT,
+    LABELS,
+    Meaning,
+    first_role,
+    names_both_sides,
+    side_shown,
+    sure_role,
+)
+from recengine.reading.numbers import read_numbers, read_ratings, read_votes
 from recengine.reading.options import ITEMS_IN_ROWS, LONG, OPTIONS, USERS_IN_ROWS, Doubt, Options
 from recengine.reading.report import quoted
 from recengine.reading.survey import TOP_OF_SCALE, Survey
@@ -22,15 +30,20 @@ from recengine.reading.table import numbered
 _NEARLY_ALL_DIFFERENT = 0.7
 _MANY_COLUMNS = 5
 _ENOUGH_TO_CONFIRM = 4
-_LABELS = ("user", "name", "item", "title", "index")
-_NO_RATINGS = (*_LABELS, "time", "summary", "genres", "other")
+_NO_RATINGS = (*LABELS, "time", "summary", "genres", "other")
+_MOST_SUMMARIES = 3
+_IN_A_GRID = r"(?s)[^\[]* \[(.+)\]"
+"""A form writes "Rate these films [Alien]"."""
+_ASIDE = r"(?i)^(age|gender|sex|rank)$|\bratings?$|\byour?\b.*\?$"
 
 
 def is_wide(survey: Survey, options: Options) -> bool:
     table, roles = survey.table, set(survey.roles)
     if options.layout or options.rating_column or (options.user_column and options.item_column):
         return options.layout not in (None, LONG)
-    if roles & {"user", "name"} and roles & {"item", "title"}:
+    if names_both_sides(roles) and not _has_items_named_like_columns(survey):
+        return False
+    if survey.meanings.count(Meaning("rating", EXACT)) == 1:
         return False
     if not table.names and len(table.columns) < 4:
         return False
@@ -44,27 +57,42 @@ def is_wide(survey: Survey, options: Options) -> bool:
     ]
     on_scale = all(survey.is_on_a_scale(column) or not survey.filled(column) for column in rated)
     if len(rated) >= _MANY_COLUMNS:
-        return on_scale or label is not None or len(rated) >= 2 * _MANY_COLUMNS
+        # A catalogue has many columns of numbers too: ids, counts and years.
+        facts = sum(bool(survey.meanings[column].role) for column in rated) > len(rated) / 3
+        return on_scale or (not facts and (label is not None or len(rated) >= 2 * _MANY_COLUMNS))
     if len(rated) < 2 or roles & {"rating", "count"}:
         return False
     if table.names and label is not None and not survey.counts_rows(label):
         return on_scale or not survey.is_numeric(label) or bool(survey.roles[label])
-    if not on_scale or (label is None and roles & set(_LABELS)):
+    if not on_scale or (label is None and roles & set(LABELS)):
         return False
     ids = [c for c in survey.all if c not in rated and c != label and survey.filled(c)]
     if not table.names and (ids or len(rated) < 3):
         return False
     if table.names and (any(map(survey.has_gaps, rated)) or ids or len(rated) < 3):
         return True
-    if label is not None and survey.roles[label] in _LABELS[:-1]:
+    if label is not None and survey.roles[label] in LABELS[:-1]:
         return True
     raise Doubt("Does a row of this table hold one rating, or several?", "layout")
 
 
-def read_wide(survey: Survey, options: Options) -> Entries:
+def _has_items_named_like_columns(survey: Survey) -> bool:
+    """A film may be called "Game". Its column then holds ratings, as many others do."""
+    sides = [c for c in survey.all if survey.roles[c] in LABELS[:-1]]
+    labels = [column for column in sides if not survey.is_on_a_scale(column)]
+    return (
+        len(labels) == 1
+        and survey.table.variety(labels[0]) == 1
+        and sum(map(survey.is_on_a_scale, survey.all)) > _MANY_COLUMNS
+    )
+
+
+def read_wide(survey: Survey, limits: Limits, options: Options) -> Entries:
     table, report = survey.table, survey.table.report
     label = _label_column(survey, options, insist=True)
-    time = time_column(survey, options, [] if label is None else [label])
+    time = time_column(
+        survey, options, [c for c in survey.all if c == label or survey.is_on_a_scale(c)]
+    )
     columns = np.array([c for c in _rating_columns(survey, label) if c != time], int)
     if not len(columns):
         raise DataError(NOT_RATINGS)
@@ -78,10 +106,13 @@ def read_wide(survey: Survey, options: Options) -> Entries:
     used[codes[:, ~is_total]] = True
     text = pc.if_else(used, text, "")
     filled = matches(text, r"\S")[codes].T & ~is_total[:, None]
-    limits.ROWS.check(int(filled.sum()))
+    limits.check_ratings(int(filled.sum()))
     row, column = (place.astype(np.int32) for place in np.nonzero(filled))
     typed = Cells(text, codes[column, row])
-    values = read_ratings(text, options.decimal)[typed.codes]
+    votes = survey.has_only_votes
+    values = (read_votes(text) if votes else read_ratings(text, options.decimal))[typed.codes]
+    if votes:
+        report.decisions.append(VOTES)
 
     heads = _heads([table.name(each) for each in columns])
     report.layout = options.layout or _orientation(survey, label, rows, heads, options)
@@ -110,7 +141,7 @@ def _label_column(survey: Survey, options: Options, insist: bool = False) -> int
     for asked in sides[:: -1 if options.layout == ITEMS_IN_ROWS else 1]:
         if asked and insist:
             return table.find(asked)
-    named = [c for role in _LABELS[:-1] for c in survey.all if survey.roles[c] == role]
+    named = [c for role in LABELS[:-1] for c in survey.all if survey.roles[c] == role]
     named.sort(key=survey.is_on_a_scale)
     worded = [
         column
@@ -136,7 +167,7 @@ def _label_column(survey: Survey, options: Options, insist: bool = False) -> int
 def _rating_columns(survey: Survey, label: int | None) -> list[int]:
     """Those that their names do not rule out. A film may be called "Time" or "Max", though."""
     table = survey.table
-    return [
+    columns = [
         column
         for column in survey.all
         if column != label
@@ -146,6 +177,9 @@ def _rating_columns(survey: Survey, label: int | None) -> list[int]:
             or (survey.roles[column] != "index" and _may_be_a_name(survey, column))
         )
     ]
+    in_grid = [column for column in columns if re.fullmatch(_IN_A_GRID, table.name(column))]
+    plain = [column for column in columns if not re.search(_ASIDE, table.name(column))]
+    return next((some for some in (in_grid, plain) if len(some) > len(columns) / 2), columns)
 
 
 def _may_be_a_name(survey: Survey, column: int) -> bool:
@@ -157,14 +191,16 @@ def _without_extras(
     survey: Survey, columns: np.ndarray, rows: Cells, cells: Cells
 ) -> tuple[Flags, Flags]:
     """Which of the columns hold ratings, and which rows are totals."""
-    grid = read_numbers(cells.text).astype(np.float32)[cells.codes]
+    read = read_votes if survey.has_only_votes else read_numbers
+    grid = read(cells.text).astype(np.float32)[cells.codes]
     numbers = (~np.isnan(grid)).sum(axis=1)
     worded = matches(cells.text, r"\S")[cells.codes] & np.isnan(grid)
     # "Not seen" is written all over a table of ratings; a column of remarks has words of its own.
-    shared = np.zeros(len(cells.text), bool)
-    mostly_numbers = numbers >= worded.sum(axis=1)
-    shared[cells.codes[mostly_numbers][worded[mostly_numbers]]] = True
-    is_rated = (numbers > 0) & (numbers >= (worded & ~shared[cells.codes]).sum(axis=1) / 4)
+    words = [np.unique(codes[flags]) for codes, flags in zip(cells.codes, worded, strict=True)]
+    shared = np.bincount(np.concatenate(words), minlength=len(cells.text)) > 1
+    own_words = np.array([np.count_nonzero(~shared[each]) for each in words])
+    remarks = np.array([survey.meanings[column].role == "other" for column in columns])
+    is_rated = (numbers > 0) & (numbers >= own_words + remarks * (own_words > 0))
     is_rated |= (numbers == 0) & ~worded.any(axis=1) & bool(survey.table.names)
     names = rows.text.to_pylist()
     summaries = [sure_role(name) == "summary" and name.casefold() != "max" for name in names]
@@ -173,13 +209,25 @@ def _without_extras(
     is_rated &= ~_off_scale(grid, is_rated)
     if not is_rated.any():
         raise DataError(NOT_RATINGS)
-    for place in np.flatnonzero(is_rated)[[-1, 0]]:
-        is_rated[place] = False
-        is_rated[place] = not _summarises(grid[place], grid[is_rated])
-    last = np.flatnonzero(~np.isnan(grid[is_rated]).all(axis=0))[-1:]
-    for place in last:
-        is_total[place] = _summarises(grid[is_rated, place], grid[is_rated, :place].T)
+    filled_rows = np.flatnonzero(~np.isnan(grid[is_rated]).all(axis=0))
+    rated = np.flatnonzero(is_rated)
+    body = grid[np.ix_(rated, filled_rows)]
+    extra_columns, extra_rows = _summaries(body), _summaries(body.T)
+    is_rated[rated[extra_columns]] = False
+    is_total[filled_rows[extra_rows]] = True
     return is_rated, is_total
+
+
+def _summaries(lines: np.ndarray) -> list[int]:
+    """The first line or the last few, if they are sums, means or counts of the others."""
+    # Where summaries cross, they follow no one rule.
+    for part in (lines, lines[:, :-1]):
+        for size in range(min(_MOST_SUMMARIES, len(lines)), 0, -1):
+            if all(_summarises(line, part[:-size]) for line in part[-size:]):
+                return list(range(len(lines) - size, len(lines)))
+        if len(lines) and _summarises(part[0], part[1:]):
+            return [0]
+    return []
 
 
 def _off_scale(grid: np.ndarray, is_rated: Flags) -> Flags:
@@ -203,10 +251,10 @@ def _summarises(line: Floats, others: np.ndarray) -> bool:
 
 
 def _heads(names: list[str]) -> list[str]:
-    """What the columns stand for. A form writes "Rate these films [Alien]"."""
+    """What the columns stand for."""
     if not any(names):
         return [str(number) for number in range(1, len(names) + 1)]
-    inner = [found[1] for name in names if (found := re.fullmatch(r"(?s)[^\[]* \[(.+)\]", name))]
+    inner = [found[1] for name in names if (found := re.fullmatch(_IN_A_GRID, name))]
     return inner if len(set(inner)) == len(names) > 1 else names
 
 
@@ -218,11 +266,16 @@ def _orientation(
     corner = "" if label is None else survey.table.name(label)
     said = survey.roles[label or 0] if corner else ""
     said = said or first_role(corner)
-    if said in ("user", "item", "title"):
-        return USERS_IN_ROWS if said == "user" else ITEMS_IN_ROWS
-    named_users = all(first_role(head) == "user" for head in heads)
-    named_items = all(first_role(name) == "item" for name in rows.text.to_pylist() if name)
-    return ITEMS_IN_ROWS if named_users or named_items else USERS_IN_ROWS
+    said = said if said in LABELS[:-1] else side_shown(rows.text.to_pylist())
+    across = side_shown(heads)
+    if said in ("item", "title") or (across == "user" and said != "user"):
+        return ITEMS_IN_ROWS
+    if not (said or across or label is None):
+        survey.table.report.doubts.append(
+            "Nothing in the table says whether its rows are users or items; they were taken for "
+            "users. If they are items, change the layout."
+        )
+    return USERS_IN_ROWS
 
 
 def _describe(

@@ -10,24 +10,26 @@ from itertools import zip_longest
 import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, load_workbook
 
-from recengine.reading import limits
 from recengine.reading.header import find_table
+from recengine.reading.limits import Limits
 from recengine.reading.options import Options
 from recengine.reading.report import Report
 from recengine.reading.table import Table, numbered
 
 
-def open_workbook(data: bytes) -> tuple[CalamineWorkbook, list[str]]:
+def open_workbook(data: bytes, limits: Limits) -> tuple[CalamineWorkbook, list[str]]:
     """The workbook, and the names of its worksheets."""
     if data.startswith(b"PK"):
-        _check_size(zipfile.ZipFile(io.BytesIO(data)))
+        _check_size(zipfile.ZipFile(io.BytesIO(data)), limits)
     book = load_workbook(io.BytesIO(data))
     return book, [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
 
 
-def read_sheet(book: CalamineWorkbook, name: str, options: Options, report: Report) -> Table:
-    sheet = book.get_sheet_by_name(name)
-    limits.SHEET_CELLS.check(sheet.height * sheet.width)
+def read_sheet(
+    book: CalamineWorkbook, name: str, limits: Limits, options: Options, report: Report
+) -> Table:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    limits.check_sheet(sheet.height, sheet.width)
     report.place = "row"
     return read_rows(sheet.to_python(), options, report, first=(sheet.start or (0, 0))[0] + 1)
 
@@ -47,12 +49,12 @@ def _as_typed(cells: Iterable[object]) -> list[str]:
     ]
 
 
-def _check_size(archive: zipfile.ZipFile) -> None:
+def _check_size(archive: zipfile.ZipFile, limits: Limits) -> None:
     """A sheet takes memory for every cell up to its last, so one stray cell can make it huge."""
-    limits.DOCUMENT_BYTES.check(sum(each.file_size for each in archive.infolist()))
+    limits.check_document(sum(each.file_size for each in archive.infolist()))
     for name in archive.namelist():
         with archive.open(name) as part:
             found = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
         if found:
             width = reduce(lambda number, letter: number * 26 + letter - ord("@"), found[1], 0)
-            limits.SHEET_CELLS.check(width * int(found[2]))
+            limits.check_sheet(int(found[2]), width)
