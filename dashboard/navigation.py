@@ -10,7 +10,7 @@ from dashboard.text import counted, literal
 from dashboard.widgets import show_error
 from recengine.errors import InputError
 from recengine.locations import PROJECT
-from recengine.methods.registry import DEFAULT_METHOD, method
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method
 from recengine.parameters import unknown_name
 from recengine.samples import SAMPLES, sample
 
@@ -19,6 +19,7 @@ PAGES = {
     "baselines": ":material/horizontal_rule:",
     "similarity": ":material/hub:",
     "predict": ":material/functions:",
+    "recommend": ":material/recommend:",
     "evaluate": ":material/leaderboard:",
 }
 _FRAMED = "page-is-framed"
@@ -77,4 +78,7 @@ def _follow_link() -> None:
 
 def _compile_kernels() -> None:
     """While the visitor reads their first page, so that the first prediction need not wait."""
-    method(DEFAULT_METHOD).fit(sample("textbook")).recommend("User3")
+    ratings = sample("textbook")
+    method(DEFAULT_METHOD).fit(ratings).predict("User3", "ItemC")
+    for name in (DEFAULT_RANKER, DEFAULT_METHOD):
+        method(name).fit(ratings).recommend("User3")

@@ -94,13 +94,12 @@ class View:
         return model.name
 
     def aim_at(self, user: str | None, item: str | None, label: str | None = None) -> None:
-        """Make this the prediction that the Predict page explains."""
+        """Make this the prediction, or ranking score, that the Predict page explains."""
         ratings = self.ratings
         for ids, name in ((ratings.users, user), (ratings.items, item)):
             if name is not None:
                 self.chosen[ids.side] = ids.id(ids.code(name))
         if label is not None:
-            method(label).require_predictions()
             self.choices["explained"] = self.choose_method(label, "predict")
 
 

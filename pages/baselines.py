@@ -9,9 +9,10 @@ from recengine.charts.comparison import error_bars
 from recengine.charts.overview import rater_bars
 
 BASELINES = ["global-mean", "user-mean", "item-mean", "bias"]
-NO_RMSE = (
-    "These values are counts or bare interactions, not ratings on a scale, so RMSE would mean "
-    "nothing. The Evaluate page judges methods on them by ranking."
+NOT_RATINGS = (
+    "These values count plays, clicks or purchases; they are not opinions on a scale. A mean count "
+    "does not tell how good an item is or how generous a user is, so the four baselines, their "
+    "RMSE, best and worst items and harsh raters would all mean nothing here."
 )
 LIST_COLUMNS = {"label": "Item", "mean": "Mean", "count": "Ratings"}
 
@@ -21,10 +22,20 @@ state = open_page(
 )
 ratings = state.ratings
 
+if ratings.implicit:
+    show_note(NOT_RATINGS)
+    st.subheader("The baseline for counts", anchor=False)
+    st.caption(
+        "The list to beat is that of popular: the items that the most users chose. "
+        "The Evaluate page compares it with the others by ranking."
+    )
+    with st.card("Chosen by the most users", width=760):
+        most_chosen = work.run(overview.most_rated, ratings)
+        table(most_chosen, {"label": "Item", "count": "Users", "total": "Total count"})
+    st.stop()
+
 st.subheader("The four baselines", anchor=False)
 try:
-    if ratings.implicit:
-        raise rec.DataError(NO_RMSE)
     errors = work.run(rec.compare, ratings, BASELINES, seed=0).table
 except rec.DataError as error:
     show_note(str(error))

@@ -1,4 +1,4 @@
-"""Predict ratings, explain every number, and compare methods on held-out data."""
+"""Predict ratings, recommend items, explain every number, and compare methods on held-out data."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from recengine.methods.registry import method_names as method_names
     from recengine.ratings import Ratings as Ratings
     from recengine.reading.loader import load as load
+    from recengine.recommending.alike import more_like as more_like
+    from recengine.recommending.reasons import explain_list as explain_list
+    from recengine.recommending.saving import save_lists as save_lists
     from recengine.samples import sample as sample
     from recengine.similarity.pairs import explain_similarity as explain_similarity
     from recengine.similarity.queries import similar as similar
@@ -35,6 +38,9 @@ _HOMES = {
     "explain_similarity": "similarity.pairs",
     "method": "methods.registry",
     "method_names": "methods.registry",
+    "explain_list": "recommending.reasons",
+    "more_like": "recommending.alike",
+    "save_lists": "recommending.saving",
     "compare": "evaluation.comparison",
     "tune": "evaluation.tuning",
 }

@@ -30,7 +30,9 @@ def history_of(ratings: Ratings, rated: Rated) -> History:
     codes = ratings.items.codes(names)
     for place in np.flatnonzero(codes == UNKNOWN):
         codes[place] = ratings.items.code(names[place])
-    values = np.array([_checked(ratings, name, rated[name]) for name in names], np.float64)
+    values = np.array(
+        [_checked(ratings, *pair) for pair in zip(codes, rated.values(), strict=True)], np.float64
+    )
     order = np.argsort(codes)
     codes = codes[order]
     if len(repeated := codes[1:][np.diff(codes) == 0]):
@@ -38,11 +40,22 @@ def history_of(ratings: Ratings, rated: Rated) -> History:
     return History(codes, values[order])
 
 
-def _checked(ratings: Ratings, item: object, value: object) -> float:
-    low, high = ratings.scale
-    wanted = f"a number from {ratings.scale}"
-    if ratings.implicit:
-        low, high, wanted = min(low, 0), LARGEST_RATING, "a count of 0 or more"
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise DataError(f'The rating of "{item}" must be {wanted}, not "{value}".')
+def still_valid(ratings: Ratings, rated: Rated) -> dict[str, float]:
+    """Those of a newcomer's ratings, by id, that these items and this scale have room for."""
+    known = ratings.items.codes(list(rated)) != UNKNOWN
+    pairs = zip(rated.items(), known, strict=True)
+    return {item: value for (item, value), is_known in pairs if is_known and _fits(ratings, value)}
+
+
+def _fits(ratings: Ratings, value: object) -> bool:
+    low, high = (min(ratings.scale.low, 0), LARGEST_RATING) if ratings.implicit else ratings.scale
+    return isinstance(value, Real) and low <= float(value) <= high
+
+
+def _checked(ratings: Ratings, code: int, value: Any) -> float:
+    if not _fits(ratings, value):
+        wanted = "a count of 0 or more" if ratings.implicit else f"a number from {ratings.scale}"
+        shown = f"{value:g}" if isinstance(value, float) else repr(value)
+        item = ratings.items.label(code)
+        raise DataError(f'The rating of "{item}" must be {wanted}, not {shown}.')
     return float(value)

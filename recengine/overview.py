@@ -124,6 +124,12 @@ def items_by_mean(
     return _described(ratings, "item", codes).assign(damped=damped[codes])
 
 
+def most_rated(ratings: Ratings, n: int = 10) -> pd.DataFrame:
+    """The items with the most ratings: columns label, mean, count and total."""
+    codes = busiest(ratings, "item", n).astype(np.intp)
+    return _described(ratings, "item", codes).assign(total=ratings.by_item.row_sums()[codes])
+
+
 def raters_by_bias(ratings: Ratings, *, generous: bool = True, n: int = 8) -> pd.DataFrame:
     """Who rates furthest above, or below, what the same items get: label, bias, mean and count."""
     biases = fit_biases(ratings, BiasParameters()).user

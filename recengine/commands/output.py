@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,6 +29,17 @@ def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
 
 def print_json(result: object) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_json_rows(tables: Iterable["pd.DataFrame"]) -> None:
+    """One list of the rows of all the tables, without holding them all."""
+    separator = "\n"
+    print("[", end="")
+    for table in tables:
+        for row in records(table):
+            print(separator, json.dumps(row), end="")
+            separator = ",\n"
+    print("\n]")
 
 
 def print_table(table: "pd.DataFrame", decimals: int = 4) -> None:
@@ -58,7 +69,9 @@ def progress_bar() -> Iterator[None]:
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not sys.stderr.isatty()
+    ) as bar:
         task = bar.add_task("", total=1.0)
         with progress.watch(
             lambda done, doing: bar.update(task, completed=done, description=escape(doing))

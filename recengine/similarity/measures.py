@@ -133,14 +133,15 @@ def with_newcomer(
 ) -> Space:
     """The users' space with one more row, who is nobody's neighbour. `biases` end with theirs."""
     own, items = 0.0, np.zeros(len(ratings.items))
+    mean = history.values.sum() / max(1, len(history.values))
     match measure:
         case "pearson-baseline":
             assert biases is not None
             own, items = biases.mean + biases.user[-1], biases.item
         case "adjusted-cosine":
-            own = history.values.mean()
+            own = mean
         case "pearson":
-            own = np.round(history.values.mean())
+            own = np.round(mean)
         case "msd":
             own = np.round(ratings.mean)
     values = centred(one_row(*history, len(items)), np.array([own]), items).values

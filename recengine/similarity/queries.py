@@ -1,17 +1,19 @@
 """`similar` and `similarity`: the questions that people ask by name."""
 
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Iterable, Mapping
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from recengine.arrays import Codes, Floats, frozen
+from recengine.biases import BiasParameters, fit_biases
 from recengine.errors import OptionError
+from recengine.history import Rated, history_of
 from recengine.ids import Id, Side, as_text
 from recengine.ratings import TITLE, Ratings
 from recengine.similarity.kernels import accumulate, clear, finish, new_records
-from recengine.similarity.measures import DEFAULT_MEASURE, Space, prepare
+from recengine.similarity.measures import DEFAULT_MEASURE, Space, prepare, with_newcomer
 from recengine.similarity.search import ALL, Choice, everyone, nearest
 
 NEIGHBOUR, SIMILARITY, OVERLAP = "neighbour", "similarity", "overlap"
@@ -23,7 +25,7 @@ Asked = TypeVar("Asked")
 def similar(
     ratings: Ratings,
     *,
-    user: Id | None = None,
+    user: Id | Rated | None = None,
     item: Id | None = None,
     n: int = 10,
     measure: str = DEFAULT_MEASURE,
@@ -32,13 +34,21 @@ def similar(
     """The n users, or items, most like this one: columns neighbour, similarity and overlap.
 
     Only those that share a rating with it are listed. Items with titles get a title column too.
+    As `user`, a mapping of item to rating stands for a newcomer.
     """
     side, name = one_side(user, item, "user= or item=")
     if n < 1:
         raise OptionError(f"n must be at least 1, not {n}.")
     ids = ratings.ids(side)
-    row = np.array([ids.code(name)], np.int32)
-    space = prepare(ratings, side, measure, shrinkage)
+    if isinstance(user, Mapping):
+        history, biases = history_of(ratings, user), fit_biases(ratings, BiasParameters())
+        space = prepare(ratings, side, measure, shrinkage, biases)
+        biases = biases.with_newcomer(history, BiasParameters().user_reg)
+        space, code = with_newcomer(space, ratings, measure, history, biases), len(ids)
+    else:
+        code = ids.code(cast(Id, name))
+        space = prepare(ratings, side, measure, shrinkage)
+    row = np.array([code], np.int32)
     found = nearest(space, everyone(space), row, np.zeros(1, np.int32), Choice(min(int(n), ALL)))
     order = found.best_first()
     codes = found.entries[order]

@@ -1,0 +1,82 @@
+"""Every user's list, as a file."""
+
+import io
+
+import pandas as pd
+import streamlit as st
+
+from dashboard import work
+from dashboard.recommend import lists
+from dashboard.text import counted
+from dashboard.view import View
+from dashboard.widgets import show_note, table
+from recengine.ratings import Ratings
+from recengine.recommending.saving import WRITERS, lists_for_all, with_titles
+
+_MOST_ROWS = 1_000_000
+"""A download is held in memory whole."""
+_USERS_SHOWN = 3
+_FORMATS = {"csv": "CSV", "parquet": "Parquet"}
+
+
+def show(state: View, asked: lists.Asked) -> None:
+    ratings = state.ratings
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width="content"):
+            label = lists.choose_method(state)
+        kind = st.segmented_control(
+            "Format",
+            _FORMATS,
+            format_func=_FORMATS.__getitem__,
+            required=True,
+            **state.bind("lists-format", "csv"),
+        )
+    rows = len(ratings.users) * min(asked.n, len(ratings.items))
+    first, limitation = work.run(_first_lists, ratings, label, asked)
+    if limitation:
+        show_note(limitation)
+    caption = f"Up to {counted(rows, 'row')}, for {counted(len(ratings.users), 'user')}."
+    with st.card("Every user's list", caption=caption):
+        if rows > _MOST_ROWS:
+            show_note(
+                f"A download holds at most {_MOST_ROWS:,} rows. Shorten the lists, or write them "
+                "with: recengine recommend FILE --all --output lists.parquet"
+            )
+        else:
+            _download(state, label, asked, kind)
+        if first.empty:
+            show_note("The first users have no unseen item left that passes the filters.")
+        else:
+            st.caption("How the file starts:")
+            table(first, {name: name.capitalize() for name in first})
+
+
+def _download(state: View, label: str, asked: lists.Asked, kind: str) -> None:
+    wanted = state.ratings.digest, label, asked, kind
+    if state.choices.get("lists-wanted") != wanted:
+        order = {"lists-wanted": wanted}
+        st.button("Make the file", type="primary", on_click=state.choices.update, args=[order])
+        return
+    contents = work.run(_file, state.ratings, label, asked, kind)
+    st.download_button(
+        f"Download lists.{kind}",
+        lambda: contents,
+        f"lists.{kind}",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
+
+
+def _first_lists(
+    ratings: Ratings, label: str, asked: lists.Asked
+) -> tuple[pd.DataFrame, str | None]:
+    model = work.fitted(ratings, label)
+    first = model.recommend(ratings.users.text[:_USERS_SHOWN], **asked._asdict())
+    return with_titles(ratings, first), model.limitation
+
+
+def _file(ratings: Ratings, label: str, asked: lists.Asked, kind: str) -> bytes:
+    file = io.BytesIO()
+    WRITERS[kind](lists_for_all(work.fitted(ratings, label), **asked._asdict()), file)
+    return file.getvalue()

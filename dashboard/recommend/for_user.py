@@ -1,0 +1,49 @@
+"""One user's lists from a few methods, beside what they rated highest."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard import work
+from dashboard.navigation import page
+from dashboard.pickers import pick_chosen
+from dashboard.recommend import lists
+from dashboard.text import literal
+from dashboard.view import View
+from dashboard.widgets import method_tag
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
+from recengine.recommending.reasons import favourites
+
+_MOST_METHODS = 3
+_USUAL = (DEFAULT_RANKER, DEFAULT_METHOD, "popular", "ials")
+
+
+def show(state: View, asked: lists.Asked) -> None:
+    ratings, offered = state.ratings, lists.suited(state.ratings)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        user = pick_chosen(state, "user")
+    usual = [name for name in _USUAL if name in offered][:_MOST_METHODS]
+    names = right.multiselect(
+        "Methods side by side",
+        offered,
+        max_selections=_MOST_METHODS,
+        **state.bind(f"listers-{ratings.implicit}", usual),
+    )
+    lists.explain_columns(ratings)
+    with st.grid(1 + len(names), min_column_width=260):
+        heading = "What they chose most" if ratings.implicit else "What they rated highest"
+        with st.card(heading, caption=f"User {literal(user)}"):
+            for row in work.run(favourites, ratings, user, asked.n).itertuples():
+                st.markdown(f"{literal(row.title)} :gray-badge[{row.rating:,.6g}]")
+        for name in names:
+            tag = method_tag(state.label(name, lists.SLOT))
+            with st.card(tag, help=literal(METHODS[name].summary), key=f"list-{name}"):
+                label = state.label(name, lists.SLOT)
+                lists.show_list(ratings, label, user, asked, partial(_link, user, label))
+                lists.with_parameters(state, name)
+
+
+def _link(user: str, label: str, item: str) -> None:
+    asked = {"user": user, "item": item, "method": label}
+    st.page_link(page("predict"), label=":primary[Why]", query_params=asked)

@@ -1,0 +1,44 @@
+"""The items nearest to a chosen one."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard import work
+from dashboard.pickers import pick_chosen
+from dashboard.recommend import lists
+from dashboard.text import counted, literal
+from dashboard.view import View
+from dashboard.widgets import show_note
+from recengine.recommending.alike import MEASURE, more_like
+from recengine.similarity.measures import MEASURES
+
+
+def show(state: View, asked: lists.Asked) -> None:
+    ratings = state.ratings
+    with st.columns(2, gap="medium")[0]:
+        item = pick_chosen(state, "item")
+    near = work.run(more_like, ratings, item, **asked._asdict())
+    title = ratings.items.label(ratings.items.code(item))
+    if near.empty:
+        cause = (
+            "No item that is like it passes the filters."
+            if asked.filtered
+            else "Those who rated it have rated nothing else."
+        )
+        show_note(f"There is nothing like {title}. {cause}")
+        return
+    measure = MEASURES[near[MEASURE].iloc[0]]
+    caption = f"By {measure.name}. {measure.summary}"
+    with st.card(f"More like {literal(title)}", caption=caption, key="more-like", width=760):
+        for row in near.to_dict("records"):
+            shared = f"{counted(row['overlap'], 'user')} {'chose' if ratings.implicit else 'rated'}"
+            follow = partial(
+                st.button,
+                "More like this",
+                key=f"more-like-{row['rank']}",
+                type="tertiary",
+                on_click=state.aim_at,
+                args=(None, row["item"]),
+            )
+            lists.entry(row, f"{shared} both", f"Similarity {row['similarity']:.2f}", follow)

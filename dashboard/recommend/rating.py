@@ -1,0 +1,126 @@
+"""Where a visitor rates items, takes their ratings away and brings them back."""
+
+from functools import partial
+from itertools import islice
+
+import streamlit as st
+
+from dashboard import work
+from dashboard.text import counted, literal
+from dashboard.view import View
+from dashboard.widgets import download_csv, show_error
+from recengine.errors import InputError
+from recengine.history import still_valid
+from recengine.recommending.own_ratings import as_table, read_own
+from recengine.recommending.starting import rating_steps, starters
+
+_AT_ONCE = 8
+_OWN_SHOWN = 12
+
+
+def own_ratings(state: View) -> dict[str, float]:
+    """A copy of the visitor's ratings of the data in use, the oldest first."""
+    return still_valid(state.ratings, _kept(state))
+
+
+def _kept(state: View) -> dict[str, float]:
+    """By the data's name, so that they outlast an edit of a typed table."""
+    return state.choices.setdefault(f"own-ratings-{state.source}-{state.dataset.name}", {})
+
+
+def items_card(state: View) -> None:
+    ratings, ids = state.ratings, state.ratings.items
+    doing = "Say how often you would choose" if ratings.implicit else "Rate"
+    caption = f"{doing} a handful that you know. Press a choice again to take it back."
+    with st.card("Items to rate", caption=caption, key="to-rate", height="content"):
+        query = st.text_input(
+            "Search items",
+            key=f"search-to-rate-{ratings.digest}",
+            type="search",
+            live="400ms",
+            placeholder="Title or id" if ids.titles is not None else "Name or id",
+        ).strip()
+        if query:
+            matches = ids.search(query, ratings.by_item.counts())
+            _rows(state, "found", list(ids.ids(matches[:_AT_ONCE])))
+            if not len(matches):
+                st.caption(literal(ids.unknown(query)))
+            elif len(matches) > _AT_ONCE:
+                st.caption(f"The most rated of {len(matches):,} matches. Type more to narrow them.")
+            return
+        known, turn = work.run(starters, ratings), f"starters-{ratings.digest}"
+        first = state.choices.get(turn, 0)
+        _rows(state, "starter", known[first : first + _AT_ONCE])
+        if len(known) > _AT_ONCE:
+            following = first + _AT_ONCE if first + _AT_ONCE < len(known) else 0
+            st.button(
+                "Show others",
+                icon=":material/refresh:",
+                on_click=state.choices.update,
+                args=[{turn: following}],
+            )
+
+
+def own_card(state: View) -> None:
+    with st.card("Your ratings", key="own-ratings", height="content"):
+        listing = st.container()
+        _bring_back(state)
+        rated = own_ratings(state)
+    with listing:
+        _rows(state, "own", list(islice(reversed(rated), _OWN_SHOWN)))
+        more = " The latest are shown; search for any other." * (len(rated) > _OWN_SHOWN)
+        st.caption(f"{counted(len(rated), 'rating')}, kept until this tab is reloaded.{more}")
+        if rated:
+            with st.container(horizontal=True):
+                rows = partial(as_table, state.ratings, rated)
+                download_csv("Download your ratings", rows, "my-ratings.csv")
+                st.button("Start over", icon=":material/delete:", on_click=_kept(state).clear)
+
+
+def _bring_back(state: View) -> None:
+    file = st.file_uploader(
+        "Bring back your ratings",
+        key="own-ratings-file",
+        help="A download from here, or any table of items (ids or titles) and their ratings. "
+        "They are added to those above.",
+    )
+    if file is None or state.choices.get("own-file") == file.file_id:
+        return
+    try:
+        file.seek(0)
+        _kept(state).update(read_own(state.ratings, file))
+    except InputError as error:
+        show_error(error)
+    else:
+        state.choices["own-file"] = file.file_id
+        st.rerun()  # the choices above were drawn without them
+
+
+def _rows(state: View, section: str, items: list[str]) -> None:
+    ratings, rated = state.ratings, own_ratings(state)
+    steps = work.run(rating_steps, ratings)
+
+    def keep(item: str, key: str) -> None:
+        _kept(state).pop(item, None)
+        if st.session_state[key] is not None:
+            _kept(state)[item] = st.session_state[key]
+
+    def spelled(step: float) -> str:
+        if ratings.implicit:
+            return "Yes" if steps == [step] else f"{step:,.6g}×"
+        return literal(f"{step:.4g}")
+
+    for item, title in zip(items, ratings.items.labels(ratings.items.codes(items)), strict=True):
+        key = f"rate-{section}-{item}"
+        st.session_state[key] = rated.get(item)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(literal(title), width="stretch")
+            st.segmented_control(
+                literal(title),
+                sorted({*steps, rated.get(item, steps[0])}),
+                format_func=spelled,
+                key=key,
+                on_change=keep,
+                args=(item, key),
+                label_visibility="collapsed",
+            )

@@ -1,0 +1,65 @@
+"""A visitor's own ratings, and the list that follows from them. No shared model changes."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard import work
+from dashboard.recommend import lists, rating
+from dashboard.text import literal
+from dashboard.view import View
+from dashboard.widgets import method_tag, show_note, table
+from recengine.history import Rated
+from recengine.methods.explanation import CONTRIBUTION, Explanation
+from recengine.ratings import Ratings
+from recengine.recommending.alike import MEASURE, nearest_users
+
+_TERMS = {"term": "Term", "rating": "Rating", "weight": "Weight", CONTRIBUTION: "Contribution"}
+_NEAREST = {"user": "User", "similarity": "Similarity", "overlap": "Items in common"}
+
+
+def show(state: View, asked: lists.Asked) -> None:
+    ratings = state.ratings
+    left, right = st.columns(2, gap="medium")
+    with left:
+        rating.items_card(state)
+        rating.own_card(state)
+    rated = rating.own_ratings(state)
+    with right:
+        with st.card("Your list", key="own-list", height="content"):
+            label = lists.choose_method(state)
+            if not rated:
+                show_note("Rate a few items, and this list becomes yours. It is anyone's so far.")
+            lists.show_list(
+                ratings, label, rated, asked, partial(_why_button, ratings, label, rated)
+            )
+            lists.explain_columns(ratings)
+        if rated:
+            _nearest_card(ratings, rated)
+
+
+def _nearest_card(ratings: Ratings, rated: Rated) -> None:
+    near = work.run(nearest_users, ratings, rated)
+    caption = f"By {near[MEASURE].iloc[0]}."
+    with st.card("Users nearest to you", caption=caption, key="own-nearest", height="content"):
+        table(near, _NEAREST)
+
+
+def _why_button(ratings: Ratings, label: str, rated: Rated, item: str) -> None:
+    if st.button(":primary[Why]", key=f"why-{item}", type="tertiary"):
+        why = work.run(_explained, ratings, label, rated, item)
+        _show_why(ratings.items.label(ratings.items.code(item)), why)
+
+
+def _explained(ratings: Ratings, label: str, rated: Rated, item: str) -> Explanation:
+    return work.fitted(ratings, label).explain(rated, item)
+
+
+@st.dialog("Why it is on your list", width="medium")
+def _show_why(title: str, why: Explanation) -> None:
+    st.markdown(f"**{literal(title)}** by {method_tag(why.method)}")
+    st.latex(why.worked)
+    for note in why.notes():
+        show_note(note)
+    filled = {name: heading for name, heading in _TERMS.items() if why.terms[name].notna().any()}
+    table(why.terms, filled, decimals=4)

@@ -1,0 +1,128 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from recengine.commands.output import (
+    AsJson,
+    print_json,
+    print_json_rows,
+    print_table,
+    progress_bar,
+    records,
+)
+from recengine.commands.reading import takes_ratings
+from recengine.errors import OptionError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from recengine.methods.registry import AnyMethod
+    from recengine.ratings import Ratings
+
+_NOTHING_LEFT = "The list is empty: no item is left that is unseen and passes the filters."
+_NOTHING_ALIKE = "The list is empty: no item that passes the filters is like this one."
+
+
+@takes_ratings
+def recommend(
+    ratings: "Ratings",
+    context: typer.Context,
+    user: Annotated[str | None, Option(help="A user's id.")] = None,
+    everyone: Annotated[bool, Option("--all", help="Every user's list, as CSV.")] = False,
+    rate: Annotated[
+        list[str] | None,
+        Option(metavar="ITEM=RATING", help="A newcomer's rating, by id or title. Repeat it."),
+    ] = None,
+    rated: Annotated[Path | None, Option(help="A newcomer's file of items and ratings.")] = None,
+    like: Annotated[str | None, Option(help="List the items nearest to this id or title.")] = None,
+    method: Annotated[
+        str | None, Option(help="By default ease. `recengine methods` lists them.")
+    ] = None,
+    n: Annotated[int, Option("--n", "-n", min=1, help="The length of a list.")] = 10,
+    genre: Annotated[
+        list[str] | None,
+        Option(help="List only items of this genre. Repeat it for any of several."),
+    ] = None,
+    min_ratings: Annotated[int, Option(min=0, help="List only items with this many ratings.")] = 1,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="With --all: a .csv or .parquet file to write.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the best unseen items for a user, a newcomer or everyone, with reasons."""
+    from recengine.recommending.alike import more_like
+    from recengine.recommending.own_ratings import parse_own, read_own
+    from recengine.recommending.reasons import explain_list
+
+    if [user is not None, everyone, bool(rate or rated), like is not None].count(True) != 1:
+        raise OptionError("Give one of --user, --all, --like, or a newcomer's --rate or --rated.")
+    if output:
+        _check_output(output, context.params)
+    asked: dict[str, Any] = {"n": n, "genres": genre, "min_ratings": min_ratings}
+    if like is not None:
+        if method:
+            raise OptionError("--like takes no --method; `recengine similar` has other measures.")
+        _print(ratings, more_like(ratings, like, **asked), as_json, _NOTHING_ALIKE)
+    elif everyone:
+        _hand_over_all(_fitted(ratings, method, asked), asked, output, as_json)
+    else:
+        own = read_own(ratings, rated) if rated else {}
+        own |= parse_own(ratings, rate) if rate else {}
+        who = own if user is None else ratings.users.id(ratings.users.code(user))
+        listed = explain_list(_fitted(ratings, method, asked), who, **asked)
+        _print(ratings, listed, as_json, _NOTHING_LEFT)
+
+
+def _check_output(output: Path, given: dict[str, Any]) -> None:
+    """Before the work, so that none is wasted, and no input is written over."""
+    from recengine.recommending.saving import format_of
+
+    if not given["everyone"] or given["as_json"]:
+        raise OptionError("--output goes with --all, and not with --json.")
+    inputs = [given[name] for name in ("file", "items") if given[name]]
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise OptionError(f'--output would write over "{output}", which this command reads.')
+    format_of(output)
+
+
+def _fitted(ratings: "Ratings", label: str | None, asked: dict[str, Any]) -> "AnyMethod":
+    from recengine.methods import registry
+    from recengine.methods.lists import listable
+    from recengine.recommending.reasons import require_suited
+
+    model = registry.method(label or registry.DEFAULT_RANKER)
+    require_suited(model, ratings)
+    listable(ratings, asked["genres"])  # so that a misspelt genre does not wait for the fit
+    with progress_bar():
+        model.fit(ratings)
+    if model.limitation:
+        print(model.limitation, file=sys.stderr)
+    return model
+
+
+def _hand_over_all(
+    model: "AnyMethod", asked: dict[str, Any], output: Path | None, as_json: bool
+) -> None:
+    from recengine.recommending.saving import lists_for_all, save_lists, write_csv
+
+    with progress_bar():
+        if output:
+            save_lists(model, output, **asked)
+        elif as_json:
+            print_json_rows(lists_for_all(model, **asked))
+        else:
+            write_csv(lists_for_all(model, **asked), sys.stdout.buffer)
+
+
+def _print(ratings: "Ratings", listed: "pd.DataFrame", as_json: bool, if_empty: str) -> None:
+    if listed.empty:
+        print(if_empty, file=sys.stderr)
+    if ratings.items.titles is None:
+        listed = listed.drop(columns="title")
+    if as_json:
+        print_json(records(listed))
+    elif not listed.empty:
+        print_table(listed, decimals=3)
