@@ -5,13 +5,16 @@ Kernels that release the GIL, in a shared pool, cannot.
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from typing import TypeVar, cast
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 from recengine import progress
 
@@ -25,6 +28,37 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run off the GIL."""
     return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def helper(function: Function) -> Function:
+    """For kernels alone to call, and to inline. It must not make an array."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    compiled = numba.njit(forceinline=True, error_model="numpy", **options)(function)
+    return cast(Function, compiled)
+
+
+class _OneBlasThread:
+    """BLAS has one setting for the whole process, so the last block to leave restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.close()
+
+
+_libraries = cache(ThreadpoolController)
+one_blas_thread = _OneBlasThread()
+"""A block in which numpy's matrix products neither fight the pool nor vary with the threads."""
 
 
 @cache

@@ -3,7 +3,18 @@
 from typing import Any
 
 from recengine.errors import OptionError
-from recengine.methods import baselines, ease, knn, popular, textbook
+from recengine.methods import (
+    als,
+    baselines,
+    bayes,
+    blend,
+    descended,
+    ease,
+    knn,
+    popular,
+    slope_one,
+    textbook,
+)
 from recengine.methods.base import Method
 from recengine.parameters import unknown_name
 
@@ -21,8 +32,16 @@ _IN_ORDER: tuple[type[AnyMethod], ...] = (
     textbook.SimilaritySum,
     knn.UserKnn,
     knn.ItemKnn,
+    slope_one.SlopeOne,
+    descended.Svd,
+    descended.Svdpp,
+    descended.Nmf,
+    als.Als,
+    bayes.Bayes,
+    blend.Blend,
     popular.Popular,
     ease.Ease,
+    als.Ials,
 )
 METHODS = {each.name: each for each in _IN_ORDER}
 

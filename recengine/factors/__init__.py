@@ -1,0 +1,1 @@
+"""The arithmetic of the factor models: least squares, gradient descent and Gibbs sampling."""

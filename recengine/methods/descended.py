@@ -1,0 +1,162 @@
+"""`svd`, `svdpp` and `nmf`: the factor models that Surprise's users know by these names."""
+
+from abc import abstractmethod
+
+import numpy as np
+from pydantic import Field
+
+from recengine.arrays import Codes, frozen
+from recengine.factors import descent
+from recengine.factors.descent import Learned, Pace
+from recengine.factors.draws import Draw, Items, Numbers, with_unknown
+from recengine.factors.lanes import as_padded
+from recengine.methods import factor_terms
+from recengine.methods.base import Settings
+from recengine.methods.explanation import Reasoning
+from recengine.methods.factor_model import FactorModel, Seeded, epochs_field, factors_field
+from recengine.parameters import usually
+from recengine.ratings import Ratings
+
+_FIRST_SPREAD = 0.1
+_NOISE_SAMPLE = 50_000
+_LEAST_NOISE = 0.25
+"""A variance. Errors on training ratings can be near 0, but a newcomer's will not be."""
+
+
+def _reg_field(default: float) -> float:
+    return Field(
+        default,
+        ge=0,
+        le=5,
+        description="Pulls everything that is learned toward 0.",
+        json_schema_extra=usually(0.005, 0.3),
+    )
+
+
+def _rate_field(default: float) -> float:
+    return Field(
+        default,
+        ge=0.00001,
+        le=0.05,
+        description="How far each rating moves the factors.",
+        json_schema_extra=usually(0.001, 0.03),
+    )
+
+
+class SvdParameters(Seeded):
+    factors: int = factors_field(100)
+    epochs: int = epochs_field(20)
+    learning_rate: float = _rate_field(0.005)
+    reg: float = _reg_field(0.02)
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(np.float32(self.learning_rate), np.float32(1 - self.learning_rate * self.reg))
+
+
+class SvdppParameters(SvdParameters):
+    factors: int = factors_field(20)
+    epochs: int = epochs_field(20)
+    learning_rate: float = _rate_field(0.007)
+
+
+class NmfParameters(Seeded):
+    factors: int = factors_field(15)
+    epochs: int = epochs_field(50)
+    reg: float = _reg_field(0.06)
+
+
+class _Descended(FactorModel[Settings]):
+    """A user's vector is learned in small steps, so it is no sum over their ratings.
+
+    A newcomer's is: it is solved for, with the spread of the learned users as its prior.
+    """
+
+    @abstractmethod
+    def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
+        """The users' vectors and the items, each with a last row for the unknown."""
+
+    def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
+        users, items = self._learn(ratings, random)
+        self._vectors = np.float32(users)
+        some = slice(None, None, 1 + len(ratings) // _NOISE_SAMPLE)
+        rows, columns = (
+            np.array(codes[some]) for codes in (ratings.user_codes, ratings.item_codes)
+        )
+        fitted = items.score(self._vectors, rows, columns)
+        errors = self._evidence(ratings, ratings.values[some])[0] - fitted
+        self._item_weights /= max(np.mean(errors**2), _LEAST_NOISE)
+        around = np.float64(users[:-1] - users[-1])
+        covariance = around.T @ around / len(around) + 1e-4 * np.eye(around.shape[1])
+        self._draws = [Draw(items, items, np.float64(users[-1:]), np.linalg.cholesky(covariance))]
+
+    def _reason_known(self, user: Codes, item: int) -> Reasoning:
+        ((draw, (vector,)),) = self._vectors_of(user)
+        scored = draw.scored.take(frozen(np.array([item]), np.int32))
+        return factor_terms.by_factors(self._wording, self.formula, vector, scored)
+
+
+class Svd(_Descended[SvdParameters]):
+    name = "svd"
+    summary = "Biases and hidden traits of users and items, learned by gradient descent."
+    formula = r"\mu+b_u+b_i+p_u\cdot q_i"
+    colour = "#9C6ADE"
+    Parameters: type[SvdParameters] = SvdParameters
+
+    def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
+        counts, factors = (len(ratings.users), len(ratings.items)), self.parameters.factors
+        learned = Learned(
+            *(self._scattered(count, random) for count in counts),
+            *(np.zeros(count, np.float32) for count in counts),
+        )
+        self._descend(ratings, learned, random)
+        users = np.column_stack([learned.user_biases, learned.users[:, :factors]])
+        items = np.column_stack([learned.item_biases, learned.items[:, :factors]])
+        return with_unknown(users), Items.with_biases(with_unknown(items))
+
+    def _scattered(self, count: int, random: np.random.Generator) -> Numbers:
+        shape = count, self.parameters.factors
+        return as_padded(_FIRST_SPREAD * random.standard_normal(shape, np.float32))
+
+    def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
+        rows, chosen = ratings.by_user, self.parameters
+        descent.descend(rows, self._entries(ratings, rows), learned, chosen.pace, chosen.epochs)
+
+
+class Svdpp(Svd):
+    name = "svdpp"
+    summary = "Like svd, but which items a user chose to rate shapes their traits too."
+    formula = r"\mu+b_u+b_i+\Big(p_u+\frac{\sum_j y_j}{\sqrt{n_u}}\Big)\cdot q_i"
+    colour = "#BE6B8B"
+    Parameters = SvdppParameters
+
+    def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
+        rows, chosen = ratings.by_user, self.parameters
+        traces, entries = self._scattered(rows.width, random), self._entries(ratings, rows)
+        descent.descend_with_traces(entries, learned, traces, chosen.pace, chosen.epochs)
+        shares = rows.with_values(np.repeat(rows.counts() ** -0.5, rows.counts()))
+        learned.users[:] += shares.to_scipy() @ traces
+
+
+class Nmf(_Descended[NmfParameters]):
+    name = "nmf"
+    summary = "Hidden traits that are never negative, so that a rating is a sum of likings."
+    formula = r"p_u\cdot q_i"
+    colour = "#C2410C"
+    Parameters = NmfParameters
+    biased = False
+
+    def _units(self, ratings: Ratings) -> tuple[float, float]:
+        """Counted from 0, or from the lowest rating if that is negative."""
+        mean, spread = super()._units(ratings)
+        constant = np.ptp(ratings.values) == 0
+        return (mean, 0.0) if constant else (min(0.0, float(ratings.values.min())), spread)
+
+    def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
+        chosen, counts = self.parameters, (len(ratings.users), len(ratings.items))
+        tables = [as_padded(random.random((count, chosen.factors), np.float32)) for count in counts]
+        sides = [self._entries(ratings, rows) for rows in (ratings.by_user, ratings.by_item)]
+        descent.rescale(sides, tables, chosen.reg, chosen.epochs)
+        users, items = (table[:, : chosen.factors] for table in tables)
+        design = with_unknown(items, items.mean(0))
+        return with_unknown(users, users.mean(0)), Items(design, np.zeros(len(design)))
