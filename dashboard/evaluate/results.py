@@ -11,6 +11,8 @@ from recengine.evaluation import wording
 from recengine.evaluation.certainty import Metric, verdict
 from recengine.evaluation.comparison import Comparison
 
+_WIDEST_LABEL = 220
+
 
 def headline(comparison: Comparison) -> None:
     with st.container(border=True, gap="xsmall"):
@@ -50,6 +52,8 @@ def figures(comparison: Comparison, metric: Metric) -> None:
         heading: st.column_config.TextColumn(help=literal(meaning), alignment="right")
         for heading, _, meaning in wording.columns_for(metric).values()
     }
-    columns["Method"] = st.column_config.TextColumn(pinned=True)
     rows = wording.readable(comparison, metric)
+    # Left to itself, the column would fit only its first few rows.
+    width = min(_WIDEST_LABEL, 30 + 7 * max(map(len, rows["Method"])))
+    columns["Method"] = st.column_config.TextColumn(pinned=True, width=width)
     st.dataframe(rows, column_config=columns, hide_index=True, height="content")

@@ -94,7 +94,7 @@ class Outcome:
     """For a tuned method, one a fold."""
     failure: str | None = None
     note: str | None = None
-    """Why a figure is missing that would mean nothing, or what the fit left out."""
+    """Why a figure is missing that would mean nothing, or what to know about one that is there."""
 
     def model_for(self, fold: int) -> AnyMethod:
         """With the parameters that it had in that fold; unfitted."""
@@ -156,14 +156,14 @@ class Experiment:
             return Outcome(entry, note=_ARBITRARY)
         scores = [part.scores for part in parts if part.scores is not None]
         lists = [part.lists for part in parts if part.lists is not None]
-        notes = [None if scores or self.ratings.implicit else _ONLY_RANKS, parts[0].limitation]
+        notes = ([] if scores or self.ratings.implicit else [_ONLY_RANKS]) + parts[0].caveats
         return Outcome(
             entry,
             Scores(*map(np.concatenate, zip(*scores, strict=True))) if scores else None,
             _pooled(lists) if lists else None,
             {name: sum(part.seconds[name] for part in parts) for name in parts[0].seconds},
             tuple(searches),
-            note=" ".join(filter(None, notes)) or None,
+            note=" ".join(notes) or None,
         )
 
     def tune(self, entry: Entry, seconds: float | None = None) -> list[Search]:

@@ -16,12 +16,18 @@ from recengine.methods.base import Scores
 from recengine.methods.registry import AnyMethod
 from recengine.ratings import Ratings
 
+_READS_TIME = (
+    "Uses the time of each test rating, which helps only where the user rated other items "
+    "around then, and so hardly for future ratings."
+)
+
 
 class Measured(NamedTuple):
     scores: Scores | None
     lists: Lists | None
     seconds: dict[str, float]
-    limitation: str | None
+    caveats: list[str]
+    """What to say beside the figures."""
     arbitrary: bool
     """A predictor of ratings, given counts, scored all items alike."""
 
@@ -63,7 +69,21 @@ def measure(model: AnyMethod, fold: Fold, seed: int, ranking: Ranking | None = N
         with progress.step(2, steps), _timed(seconds, "rank_seconds"):
             lists = judge_lists(model, fold, ranking)
     arbitrary = is_misfit(model, train) and not tells_items_apart(model)
-    return Measured(scores, lists, seconds, model.limitation, arbitrary)
+    caveats = [model.limitation] if model.limitation else []
+    if scores is not None and test.timestamps is not None and _reads_time(model):
+        caveats.append(_READS_TIME)
+    return Measured(scores, lists, seconds, caveats, arbitrary)
+
+
+def _reads_time(model: AnyMethod) -> bool:
+    """Whether the timestamps move a few of its predictions for the training ratings."""
+    train, few = model.ratings, slice(None, None, max(1, len(model.ratings) // 8))
+    if train.timestamps is None:
+        return False
+    pairs = train.users.ids(train.user_codes[few]), train.items.ids(train.item_codes[few])
+    with progress.watch(lambda done, doing: None):
+        timed = model.predict(*pairs, timestamps=train.timestamps[few], clip=False)
+        return bool((timed != model.predict(*pairs, clip=False)).any())
 
 
 @contextmanager

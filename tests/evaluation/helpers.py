@@ -59,6 +59,12 @@ def figures(table):
     return table.drop(columns=table.filter(like="seconds").columns)
 
 
+def quick(name):
+    """The method with few sweeps, where it makes any."""
+    model = rec.method(name)
+    return model.unfitted(sweeps=4) if "sweeps" in model.Parameters.declared() else model
+
+
 def pairs_of(ratings):
     frame = ratings.to_frame()
     return set(zip(frame["user"], frame["item"], strict=True))

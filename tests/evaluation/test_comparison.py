@@ -70,12 +70,15 @@ def test_models_are_left_alone_and_may_come_twice():
     assert "not fitted" in repr(model)
 
 
-def test_timestamps_reach_the_method():
+def test_timestamps_reach_the_method_and_their_use_is_noted():
     class Clock(Noisy):
         def _score(self, pairs):
+            if pairs.timestamps is None:
+                return super()._score(pairs)
             return super()._score(pairs)._replace(values=1 + pairs.timestamps % 7 / 2)
 
-    result = rec.compare(dated_ratings(0), [Clock()])
+    result = rec.compare(dated_ratings(0), [Clock(), "bias", "item-knn"])
+    assert list(result.table["note"].str.startswith("Uses the time")) == [True, False, False]
     expected = 1 + result.experiment.folds[0].test.timestamps % 7 / 2
     assert list(result.predicted["noisy"]) == list(expected)
 

@@ -9,7 +9,7 @@ import recengine as rec
 from recengine.evaluation import search
 from recengine.evaluation.experiment import Entry, Experiment
 from recengine.methods.base import Method
-from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, pairs_of, with_values
+from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, pairs_of, quick, with_values
 from tests.tables import all_pairs
 
 SMALL = {"users": 12, "items": 14, "density": 0.6}
@@ -22,7 +22,7 @@ SMALL = {"users": 12, "items": 14, "density": 0.6}
 )
 @pytest.mark.parametrize("name", rec.method_names())
 def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
-    ratings, entry, fit = dated_ratings(0, **SMALL), Entry.of(name), Method.fit
+    ratings, entry, fit = dated_ratings(0, **SMALL), Entry(quick(name)), Method.fit
     entry = entry.tuned(2) if search.searchable(entry.model) else entry
 
     def fitted_for_last_fold(ratings, options):
@@ -104,11 +104,12 @@ def test_the_test_ratings_are_predicted_once():
 
     class Watched(Noisy):
         def predict_in_full(self, users, items, **options):
-            asked.append(set(zip(users.to_pylist(), items.to_pylist(), strict=True)))
+            asked.append(set(zip(map(str, users), map(str, items), strict=True)))
             return super().predict_in_full(users, items, **options)
 
     test = pairs_of(rec.compare(ratings, [Entry(Watched(), 4)]).experiment.folds[0].test)
-    assert [len(pairs & test) for pairs in asked] == [0, 0, 0, 0, len(test)]
+    assert len(asked) > 4
+    assert [pairs for pairs in asked if pairs & test] == [test]
 
 
 def test_a_method_that_only_ranks_is_tuned_for_the_highest_ndcg():
