@@ -29,6 +29,7 @@ def show(state: View, asked: lists.Asked) -> None:
             _FORMATS,
             format_func=_FORMATS.__getitem__,
             required=True,
+            size="large",
             **state.bind("lists-format", "csv"),
         )
     rows = len(ratings.users) * min(asked.n, len(ratings.items))

@@ -92,12 +92,12 @@ def show_list(
 
 
 def entry(row: dict[Any, Any], below: str, badge: str, action: Callable[[], object]) -> None:
-    with st.container(gap="xxsmall"):
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-            title = f"**{row['rank']}\\. {literal(row['title'])}**"
-            st.markdown(f"{title} :violet-badge[{badge}]" if badge else title, width="stretch")
-            action()
-        st.caption(literal(below))
+    title = f"**{row['rank']}\\. {literal(row['title'])}**"
+    with st.container(horizontal=True, wrap=False, gap="xsmall"):
+        with st.container(gap="xxsmall"):
+            st.markdown(f"{title} :violet-badge[{badge}]" if badge else title)
+            st.caption(literal(below))
+        action()
 
 
 def explain_columns(ratings: Ratings) -> None:

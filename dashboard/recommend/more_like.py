@@ -35,7 +35,7 @@ def show(state: View, asked: lists.Asked) -> None:
             shared = f"{counted(row['overlap'], 'user')} {'chose' if ratings.implicit else 'rated'}"
             follow = partial(
                 st.button,
-                "More like this",
+                ":primary[More like this]",
                 key=f"more-like-{row['rank']}",
                 type="tertiary",
                 on_click=state.aim_at,

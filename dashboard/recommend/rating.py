@@ -1,5 +1,6 @@
 """Where a visitor rates items, takes their ratings away and brings them back."""
 
+import re
 from functools import partial
 from itertools import islice
 
@@ -16,6 +17,7 @@ from recengine.recommending.starting import rating_steps, starters
 
 _AT_ONCE = 8
 _OWN_SHOWN = 12
+_MOST_MEGABYTES = 5
 
 
 def own_ratings(state: View) -> dict[str, float]:
@@ -81,6 +83,7 @@ def _bring_back(state: View) -> None:
     file = st.file_uploader(
         "Bring back your ratings",
         key="own-ratings-file",
+        max_upload_size=_MOST_MEGABYTES,
         help="A download from here, or any table of items (ids or titles) and their ratings. "
         "They are added to those above.",
     )
@@ -116,7 +119,7 @@ def _rows(state: View, section: str, items: list[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(literal(title), width="stretch")
             st.segmented_control(
-                literal(title),
+                " ".join(["Rating of", *re.findall(r"[^\W_]+", title)]),  # for screen readers
                 sorted({*steps, rated.get(item, steps[0])}),
                 format_func=spelled,
                 key=key,

@@ -29,7 +29,7 @@ def show(state: View, asked: lists.Asked) -> None:
         with st.card("Your list", key="own-list", height="content"):
             label = lists.choose_method(state)
             if not rated:
-                show_note("Rate a few items, and this list becomes yours. It is anyone's so far.")
+                show_note("This list would suit anyone. Rate a few items to make it yours.")
             lists.show_list(
                 ratings, label, rated, asked, partial(_why_button, ratings, label, rated)
             )

@@ -25,14 +25,22 @@ _ROUNDER = 2.0**12
 
 class EaseParameters(Parameters):
     reg: float = Field(
-        110.0,
+        200.0,
         ge=0.1,
         le=10_000_000,
         description="Pulls the weights between items toward 0. More favours well-known items.",
         json_schema_extra=usually(10, 2_000),
     )
+    novelty: float = Field(
+        0.15,
+        ge=0,
+        le=1,
+        description="Favours lesser-known items: weights are divided by the item's number of "
+        "ratings to this power.",
+        json_schema_extra=usually(0, 0.5),
+    )
     popular_reg: float = Field(
-        0.5,
+        0.1,
         ge=0,
         le=1_000,
         description="Added to an item's reg for each of its ratings, so it grows with the data.",
@@ -50,7 +58,7 @@ class Ease(Method[EaseParameters]):
     name = "ease"
     summary = "Ranks items by how well the user's own items foretell them; predicts no rating."
     formula = r"p_i+\sum_j c_{uj}\,w_{ji}"
-    colour = "#2F9E44"
+    colour = "#E11D48"
     Parameters = EaseParameters
     predicts_ratings = False
     suits_implicit = True
@@ -61,6 +69,7 @@ class Ease(Method[EaseParameters]):
         squares = strengths / strengths.mean()
         totals = np.bincount(ratings.item_codes, squares)
         self._start = _POPULARITY * totals / len(ratings.users)
+        self._discounts = np.bincount(ratings.item_codes) ** -chosen.novelty
         self._weights = fit_weights(
             ratings.by_user.with_values(np.sqrt(squares)),
             chosen.reg + chosen.popular_reg * totals,
@@ -100,7 +109,8 @@ class Ease(Method[EaseParameters]):
         def score(first: int) -> None:
             own = scores[first : first + _USERS_A_TASK]
             rows = np.arange(first, first + len(own), dtype=np.int32)
-            np.add(self._weights.times(histories.take(rows)), self._start + _ROUNDER, out=own)
+            np.multiply(self._weights.times(histories.take(rows)), self._discounts, out=own)
+            own += self._start + _ROUNDER
             own -= _ROUNDER
 
         with one_blas_thread:
@@ -127,7 +137,8 @@ class Ease(Method[EaseParameters]):
         if not len(items):
             fallback = f"{lacking_ratings(UNKNOWN, item)}, so this is the item's popularity alone."
             return Reasoning(list_terms(base), ("p_i",), fallback)
-        weights, strengths = self._weights.toward(item)[items], strength(self.ratings, values)
+        weights = self._weights.toward(item)[items] * self._discounts[item]
+        strengths = strength(self.ratings, values)
         order = np.argsort(-strengths * weights, kind="stable")
         items, values = items[order], values[order]
         weights, strengths = weights[order], strengths[order]

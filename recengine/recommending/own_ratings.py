@@ -53,6 +53,8 @@ def read_own(ratings: Ratings, source: Source) -> dict[str, float]:
     roles = [meaning(name).role for name in names or []]
     if "user" in roles and len(set(columns[roles.index("user")]) - {""}) > 1:
         raise DataError("These are the ratings of several users; give those of one person.")
+    if not names and len(columns) > 2:
+        raise DataError("With more than two columns, a first row has to name the columns.")
     item = next((roles.index(role) for role in ("item", "title") if role in roles), 0)
     value = roles.index("rating") if "rating" in roles else -1
     items = id_text(as_text(columns[item])).to_pylist() if len(columns[item]) else []
