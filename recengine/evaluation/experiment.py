@@ -22,7 +22,7 @@ from recengine.ratings import Ratings
 STORY = (
     *("global-mean", "user-mean", "item-mean", "bias"),
     *("weighted-average", "adjusted-average", "knn-mean", "knn-vote"),
-    *("user-knn", "item-knn"),
+    *("user-knn", "item-knn", "bayes"),
 )
 """The default comparison: from no idea at all, through the textbook, to the best."""
 

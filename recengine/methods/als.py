@@ -38,7 +38,7 @@ class Als(FactorModel[AlsParameters]):
     name = "als"
     summary = "Biases and hidden traits of users and items, fitted in turn by least squares."
     formula = r"\mu+b_u+b_i+p_u\cdot q_i"
-    colour = "#0E7490"
+    colour = "#2B7FA8"
     Parameters = AlsParameters
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
