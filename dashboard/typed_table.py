@@ -6,11 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import work
+from dashboard.text import literal
+from dashboard.upload.panel import download_cleaned
 from dashboard.view import TYPED, Dataset, View
 from dashboard.widgets import show_error
 from recengine.errors import DataError, InputError
 from recengine.ratings import ITEM, RATING, USER, Ratings
-from recengine.reading.loader import load
+from recengine.reading.limits import LIMITS
+from recengine.reading.loader import load_into
+from recengine.reading.report import Report
 from recengine.samples import sample
 
 _NAME = "Your table"
@@ -61,11 +65,24 @@ def editor(state: View) -> None:
     state.choices["typed-cells"] = layout, cells
     try:
         rows = rows_of(cells)
-        ratings = work.keyed(("typed", rows.to_json()), lambda: load(rows))
+        ratings = work.keyed(("typed", rows.to_json()), lambda: _read(rows))
         if ratings is not state.ratings:
             state.use(TYPED, Dataset(_NAME, ratings))
     except InputError as error:
         show_error(error)
+        return
+    if ratings.report is not None:
+        for change in ratings.report.changes:
+            st.warning(literal(f"{change.action}: {change.reason}."))
+        for doubt in ratings.report.doubts:
+            st.warning(literal(doubt))
+    download_cleaned(ratings)
+
+
+def _read(rows: pd.DataFrame) -> Ratings:
+    """A gap is the way to say "unrated" here, so every number is a rating."""
+    options = {"unrated": "none", "feedback": "explicit"}
+    return load_into(Report(), rows, None, LIMITS, options)
 
 
 def rows_of(cells: pd.DataFrame) -> pd.DataFrame:

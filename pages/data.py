@@ -1,12 +1,14 @@
 import streamlit as st
 
-from dashboard import sources, typed_table, upload, work
+from dashboard import sources, typed_table, work
 from dashboard.navigation import open_page
+from dashboard.upload.panel import reading_panel
+from dashboard.upload.requests import uploads_of
+from dashboard.upload.uploaders import ratings_uploader
 from dashboard.view import TYPED
 from dashboard.widgets import chart
 from recengine import overview
 from recengine.charts import overview as charts
-from recengine.charts.tables import ratings_heat_map
 
 state = open_page(
     "Data",
@@ -16,16 +18,23 @@ state = open_page(
 
 left, right = st.columns(2, gap="medium")
 with left:
-    upload.uploader(state)
-with right:
+    ratings_uploader(uploads_of(state))
+with st.container():
+    reading_panel(state)
+with right:  # after the reading, which may have changed the data in use
     sources.choose_source(state)
-if state.source == TYPED:
-    typed_table.editor(state)
-upload.reading_report(state)
+with st.container():
+    if state.source == TYPED:
+        typed_table.editor(state)
+    elif state.dataset.about:
+        st.caption(state.dataset.about)
 ratings = state.ratings
+counted = ratings.implicit
+entries = "interactions" if counted else "ratings"
 
 with st.grid(6, min_column_width=130):
-    st.metric("Ratings", f"{len(ratings):,}", border=True)
+    pairs = "Pairs of a user and an item. Each has a count, in place of a rating."
+    st.metric(entries.capitalize(), f"{len(ratings):,}", border=True, help=pairs * counted or None)
     st.metric("Users", f"{len(ratings.users):,}", border=True)
     st.metric("Items", f"{len(ratings.items):,}", border=True)
     st.metric(
@@ -34,28 +43,45 @@ with st.grid(6, min_column_width=130):
         border=True,
         help="The share of the users × items table that is filled in.",
     )
-    st.metric("Scale", str(ratings.scale), border=True)
-    st.metric("Mean", f"{ratings.mean:,.2f}", border=True)
+    if counted:
+        st.metric("Largest count", f"{ratings.scale.high:,.10g}", border=True)
+    else:
+        st.metric("Scale", str(ratings.scale), border=True)
+    st.metric("Mean count" if counted else "Mean", f"{ratings.mean:,.2f}", border=True)
 
 with st.grid(2, min_column_width=340):
-    with st.card("Ratings given", caption="How often each rating occurs."):
-        distribution = work.run(overview.distribution, ratings)
-        chart(charts.distribution_bars(distribution), "The number of ratings at each value")
-    with st.card("Ratings over time", caption="When the ratings were given."):
+    if not counted:
+        with st.card("Ratings given", caption="How often each rating occurs."):
+            distribution = work.run(overview.distribution, ratings)
+            chart(charts.distribution_bars(distribution), "The number of ratings at each value")
+    else:
+        with st.card("Counts", caption="How often a user came back to the same item."):
+            if ratings.scale.low == ratings.scale.high:
+                st.caption(f"Every count is {ratings.scale.low:g}, so there is no spread to draw.")
+            else:
+                ranges = work.run(charts.count_ranges, ratings)
+                chart(charts.count_bars(ranges), "The number of interactions by their count")
+    with st.card(
+        f"{entries.capitalize()} over time", caption=f"How many {entries} each period had."
+    ):
         if (counts := work.run(overview.over_time, ratings)) is None:
-            st.caption("These ratings have no dates.")
+            st.caption(f"These {entries} have no dates.")
         else:
-            chart(charts.time_bars(counts), "The number of ratings in each period")
+            chart(charts.time_bars(counts, entries), f"The number of {entries} in each period")
     for side in ("user", "item"):
-        with st.card(f"The long tail of {side}s", caption=overview.tail_sentence(ratings, side)):
-            tail = work.run(overview.long_tail, ratings, side)
-            chart(charts.long_tail_curve(tail, side), f"The number of ratings of each {side}")
+        sentence = overview.tail_sentence(ratings, side).replace("ratings", entries)
+        with st.card(f"The long tail of {side}s", caption=sentence):
+            curve = charts.long_tail_curve(
+                work.run(overview.long_tail, ratings, side), side, entries
+            )
+            chart(curve, f"The number of {entries} of each {side}")
 
 if overview.is_small(ratings):
-    heading, caption = "The whole table", "The gaps are what a method has to predict."
+    heading = "The whole table"
+    caption = f"The gaps are what a method has to {'rank' if counted else 'predict'}."
 else:
     heading = "The busiest corner"
-    caption = "The most active users and the most rated items. The rest of the table is emptier."
+    caption = f"The users and the items with the most {entries}. The rest of the table is emptier."
 with st.card(heading, caption=caption):
     corner = work.run(overview.corner, ratings)
-    chart(ratings_heat_map(corner, ratings.scale), "The ratings, users by items")
+    chart(charts.corner_heat_map(corner, ratings), f"The {entries}, users by items")

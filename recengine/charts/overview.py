@@ -1,11 +1,13 @@
 """Charts of the tables in `recengine.overview`."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from recengine.charts.style import ACCENT, figure, literal, signed_bars
+from recengine.charts.tables import ratings_heat_map
 from recengine.ids import Side
-from recengine.ratings import RATING
+from recengine.ratings import RATING, Ratings
 
 _HEIGHT = 260
 _MOST_TICKS = 12
@@ -25,7 +27,37 @@ def distribution_bars(distribution: pd.DataFrame) -> go.Figure:
     return drawn
 
 
-def long_tail_curve(tail: pd.DataFrame, side: Side) -> go.Figure:
+def count_ranges(ratings: Ratings) -> pd.Series:
+    """How many counts lie in each of some ranges that double, as counts have a long tail."""
+    powers = np.ceil(np.log2(np.maximum(ratings.values, 1))).astype(int)
+    sizes = np.bincount(powers)
+    names = [
+        f"{2**power}" if power < 2 else f"{2 ** (power - 1) + 1:,}–{2**power:,}"
+        for power in range(len(sizes))
+    ]
+    return pd.Series(sizes, names).iloc[powers.min() :]
+
+
+def count_bars(ranges: pd.Series) -> go.Figure:
+    bars = go.Bar(
+        x=ranges.index, y=ranges, marker_color=ACCENT, hovertemplate="%{y:,} at %{x}<extra></extra>"
+    )
+    drawn = figure(bars, x="Count", y="Number of interactions", height=_HEIGHT)
+    return drawn.update_xaxes(type="category")
+
+
+def corner_heat_map(corner: pd.DataFrame, ratings: Ratings) -> go.Figure:
+    drawn = ratings_heat_map(corner, ratings.scale)
+    if ratings.implicit:
+        drawn.update_traces(
+            colorbar_title_text="Count",
+            showscale=ratings.scale.low < ratings.scale.high,
+            hovertemplate=drawn.data[0].hovertemplate.replace("Rating", "Count"),
+        )
+    return drawn
+
+
+def long_tail_curve(tail: pd.DataFrame, side: Side, entries: str = "ratings") -> go.Figure:
     curve = go.Scatter(
         x=tail["rank"],
         y=tail["count"],
@@ -34,22 +66,24 @@ def long_tail_curve(tail: pd.DataFrame, side: Side) -> go.Figure:
         line_color=ACCENT,
         text=tail["label"].map(literal),
         customdata=tail["share"],
-        hovertemplate="%{x:,}. %{text}: %{y:,} ratings<br>"
-        "%{customdata:.0%} of all ratings up to here<extra></extra>",
+        hovertemplate=f"%{{x:,}}. %{{text}}: %{{y:,}} {entries}<br>"
+        f"%{{customdata:.0%}} of all {entries} up to here<extra></extra>",
     )
-    x = f"{side.capitalize()}s, from most ratings to fewest"
-    drawn = figure(curve, x=x, y="Number of ratings", height=_HEIGHT)
+    x = f"{side.capitalize()}s, from most {entries} to fewest"
+    drawn = figure(curve, x=x, y=f"Number of {entries}", height=_HEIGHT)
     return drawn.update_xaxes(dtick=1 if len(tail) <= _MOST_TICKS else None)
 
 
-def time_bars(counts: pd.Series) -> go.Figure:
+def time_bars(counts: pd.Series, entries: str = "ratings") -> go.Figure:
     bars = go.Bar(
         x=counts.index,
         y=counts,
         marker={"color": ACCENT, "line_width": 0},
         hovertemplate="%{x}: %{y:,}<extra></extra>",
     )
-    drawn = figure(bars, x="Date (UTC)", y=f"Ratings per {counts.name}", height=_HEIGHT)
+    drawn = figure(
+        bars, x="Date (UTC)", y=f"{entries.capitalize()} per {counts.name}", height=_HEIGHT
+    )
     return drawn.update_layout(bargap=0.05)
 
 

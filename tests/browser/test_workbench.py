@@ -1,4 +1,3 @@
-
 from tests.browser.driver import AS_A_HOST, App, serve
 from tests.tables import FILES, random_frame
 

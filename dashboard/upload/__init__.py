@@ -1,0 +1,1 @@
+"""Loading a visitor's file on the Data page."""
