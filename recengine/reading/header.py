@@ -91,7 +91,7 @@ def _from_blocks(columns: list[pa.ChunkedArray], lines: Codes, report: Report) -
 
 def _start(top: _Top) -> tuple[int, bool]:
     """The table's first row, and whether its words alone show it to be a header."""
-    worded, filled = ~top.values.any(axis=1), top.filled.sum(axis=1)
+    worded, filled = top.values.sum(axis=1) == 0, top.filled.sum(axis=1)
     # The corner of a wide table may be empty.
     reach = 1 + top.filled[:, 1:].sum(axis=1)
     full = reach >= max(2, median_low(reach[filled > 0].tolist()))
@@ -178,7 +178,7 @@ def _without_overflow(table: Table, width: int) -> Table:
     if width == len(table.columns):
         return table
     extra = Cells.of(*table.columns[width:]).filled().reshape(-1, max(len(table), 1))
-    overflows = extra.any(axis=0)[: len(table)]
+    overflows = (extra.sum(axis=0) > 0)[: len(table)]
     lines, columns = table.lines[overflows], table.columns[:width]
     if len(lines) > max(2, _MOST_OVERFLOWING * len(table)):
         row = int(np.argmax(overflows))

@@ -136,7 +136,7 @@ def _table(records: Iterable[Any], limits: Limits, report: Report) -> Table:
 
 def _flat(record: Any) -> dict[str, str]:
     """The plain values, with those of {"user": {"id": 1}} under "user id"."""
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in record.items() if isinstance(record, dict) else ():
         if isinstance(value, dict) and sure_role(name):
             flat |= {f"{name} {inner}": cell for inner, cell in _flat(value).items()}

@@ -33,8 +33,13 @@ def read_long(survey: Survey, options: Options) -> Entries:
     table, report = survey.table, survey.table.report
     chosen = _columns(survey, options)
     report.chosen = {role: table.labels[column] for role, column in chosen.items()}
-    uses = ", ".join(f"{role}s from {quoted(label)}" for role, label in report.chosen.items())
-    report.decisions.append(f"One rating a row: {uses}.")
+    rating = chosen.get("rating")
+    counts = rating is None or survey.meanings[rating].role == "count"
+    nouns = {"rating": "count" if counts else "rating"}
+    uses = [f"{nouns.get(role, role)}s from {quoted(name)}" for role, name in report.chosen.items()]
+    report.decisions.append(
+        f"One {'interaction' if counts else 'rating'} a row: {', '.join(uses)}."
+    )
     unused = [
         table.labels[column]
         for column in survey.all
@@ -44,7 +49,6 @@ def read_long(survey: Survey, options: Options) -> Entries:
         report.doubts.append(f"No row names the columns, and {quoted(*unused)} went unused.")
     elif unused:
         report.decisions.append(f"Other columns: {quoted(*unused)}.")
-    rating = chosen.get("rating")
     if rating is None:
         report.decisions.append("There is no rating column, so each row counts as 1.")
     values, typed = _values(survey, rating, options)
@@ -57,7 +61,7 @@ def read_long(survey: Survey, options: Options) -> Entries:
         times_in(survey, chosen.get("time"), options),
         table.lines,
         typed,
-        counts=rating is None or survey.meanings[rating].role == "count",
+        counts=counts,
         opinions=rating is not None and survey.roles[rating] == "rating",
         titles=titles,
         genres=genres,

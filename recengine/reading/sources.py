@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import chardet
 import pandas as pd
@@ -29,7 +29,7 @@ from recengine.reading.report import Report, quoted
 from recengine.reading.table import Table
 from recengine.reading.workbooks import open_workbook, read_sheet
 
-Source = str | os.PathLike[str] | IO[bytes] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | pd.DataFrame
 Part = Callable[[Options, Report], Table]
 """Reads one table."""
 

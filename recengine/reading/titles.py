@@ -116,9 +116,8 @@ def _expanded(cells: Cells) -> pa.Array:
 
 def _lists_genres(table: Table, column: int) -> bool:
     text = table.cells(column).text
-    return not matches(text, "://").any() and (
-        matches(text, r"\|").any() or len(table.columns) == 3
-    )
+    listed = matches(text, r"\|").any() or len(table.columns) == 3
+    return bool(listed and not matches(text, "://").any())
 
 
 def _flagged(survey: Survey, names: list[str]) -> pa.Array | None:

@@ -244,7 +244,7 @@ def _summarises(line: Floats, others: np.ndarray) -> bool:
     if len(others) < 3 or known.sum() < _ENOUGH_TO_CONFIRM or np.ptp(line[known]) == 0:
         return False
     rated = ~np.isnan(others) & (others != 99)
-    sums, counts = np.sum(others, axis=0, where=rated, dtype=np.float64), rated.sum(axis=0)
+    sums, counts = np.where(rated, others, 0).sum(axis=0), rated.sum(axis=0)
     # Whole numbers may equal a mean by chance.
     means = [sums / np.maximum(counts, 1)] if (line[known] % 0.5).any() else []
     return any(np.allclose(line[known], each[known], atol=0.051) for each in (sums, counts, *means))
