@@ -1,6 +1,7 @@
 """The one view state: what a visitor is looking at, whichever page they are on."""
 
 import secrets
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,16 +65,24 @@ class View:
             self.chosen[side] = user if side == "user" else item
         return self.chosen[side]
 
-    def bind(self, name: str, default: Any) -> dict[str, Any]:
+    def bind(
+        self, name: str, default: Any, offered: Container[Any] | None = None
+    ) -> dict[str, Any]:
         """Arguments that tie a widget to `choices[name]`, as in `st.toggle(..., **bind(...))`.
 
-        Until the visitor changes it, the widget follows `default`.
+        Until the visitor changes it, the widget follows `default`. It does so too while nothing
+        that they chose is among the `offered` options.
         """
 
         def keep() -> None:
             self.choices[name] = st.session_state[name]
 
-        st.session_state[name] = self.choices.get(name, default)
+        value = self.choices.get(name, default)
+        if offered is not None and isinstance(value, list):
+            value = [each for each in value if each in offered] or (default if value else [])
+        elif offered is not None and value not in offered:
+            value = default
+        st.session_state[name] = value
         return {"key": name, "on_change": keep}
 
     def label(self, name: str, slot: str) -> str:

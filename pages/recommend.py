@@ -15,7 +15,7 @@ state = open_page(
 )
 
 left, right = st.columns(2, gap="medium", vertical_alignment="bottom")
-part = left.segmented_control(
+part = left.pills(
     "Lists",
     PARTS,
     required=True,

@@ -28,14 +28,15 @@ def show(state: View, asked: lists.Asked) -> None:
         "Methods side by side",
         offered,
         max_selections=_MOST_METHODS,
-        **state.bind(f"listers-{ratings.implicit}", usual),
+        **state.bind("listers", usual, offered),
     )
     lists.explain_columns(ratings)
     with st.grid(1 + len(names), min_column_width=260):
         heading = "What they chose most" if ratings.implicit else "What they rated highest"
         with st.card(heading, caption=f"User {literal(user)}"):
             for row in work.run(favourites, ratings, user, asked.n).itertuples():
-                st.markdown(f"{literal(row.title)} :gray-badge[{row.rating:,.6g}]")
+                value = f"{row.rating:,.6g}{'×' * ratings.implicit}"
+                st.markdown(f"{literal(row.title)} :gray-badge[{value}]")
         for name in names:
             tag = method_tag(state.label(name, lists.SLOT))
             with st.card(tag, help=literal(METHODS[name].summary), key=f"list-{name}"):

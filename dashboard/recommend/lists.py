@@ -49,7 +49,7 @@ def filters(state: View) -> Asked:
         )
         if known:
             genres = st.multiselect(
-                "Genres", known, placeholder="Any", **state.bind(f"genres-{ratings.digest}", [])
+                "Genres", known, placeholder="Any", **state.bind("genres", [], known)
             )
     return Asked(int(n), tuple(genres), int(least))
 
@@ -63,8 +63,8 @@ def suited(ratings: Ratings) -> list[str]:
 def choose_method(state: View) -> str:
     """One method with its parameters, as a label."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound = state.bind(f"lister-{state.ratings.implicit}", DEFAULT_RANKER)
-        name = st.selectbox("Method", suited(state.ratings), width=200, **bound)
+        bound = state.bind("lister", DEFAULT_RANKER, offered := suited(state.ratings))
+        name = st.selectbox("Method", offered, width=200, **bound)
         return with_parameters(state, name)
 
 

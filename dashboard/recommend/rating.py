@@ -32,8 +32,8 @@ def _kept(state: View) -> dict[str, float]:
 
 def items_card(state: View) -> None:
     ratings, ids = state.ratings, state.ratings.items
-    doing = "Say how often you would choose" if ratings.implicit else "Rate"
-    caption = f"{doing} a handful that you know. Press a choice again to take it back."
+    doing = "Mark a handful that you like" if ratings.implicit else "Rate a handful that you know"
+    caption = f"{doing}. Press a choice again to take it back."
     with st.card("Items to rate", caption=caption, key="to-rate", height="content"):
         query = st.text_input(
             "Search items",

@@ -13,6 +13,7 @@ from recengine.history import Rated
 from recengine.methods.explanation import CONTRIBUTION, Explanation
 from recengine.ratings import Ratings
 from recengine.recommending.alike import MEASURE, nearest_users
+from recengine.similarity.measures import MEASURES
 
 _TERMS = {"term": "Term", "rating": "Rating", "weight": "Weight", CONTRIBUTION: "Contribution"}
 _NEAREST = {"user": "User", "similarity": "Similarity", "overlap": "Items in common"}
@@ -40,7 +41,8 @@ def show(state: View, asked: lists.Asked) -> None:
 
 def _nearest_card(ratings: Ratings, rated: Rated) -> None:
     near = work.run(nearest_users, ratings, rated)
-    caption = f"By {near[MEASURE].iloc[0]}."
+    measure = MEASURES[near[MEASURE].iloc[0]]
+    caption = f"By {measure.name}. {measure.summary}"
     with st.card("Users nearest to you", caption=caption, key="own-nearest", height="content"):
         table(near, _NEAREST)
 

@@ -18,6 +18,7 @@ from recengine.sparse import Sparse, one_row
 
 _POPULARITY = 0.001
 """The weight of an item's share of all users: enough to order what the history says nothing of."""
+_HANDFUL = 10
 _USERS_A_TASK = 128
 _ROUNDER = 2.0**12
 """Adding this and taking it off makes a tie of scores that differ only by rounding."""
@@ -37,6 +38,14 @@ class EaseParameters(Parameters):
         le=1,
         description="Favours lesser-known items: weights are divided by the item's number of "
         "ratings to this power.",
+        json_schema_extra=usually(0, 0.5),
+    )
+    newcomer_novelty: float = Field(
+        0.2,
+        ge=0,
+        le=1,
+        description="Added to novelty for a newcomer, whose few ratings would otherwise bring up "
+        f"what everyone knows. It fades past {_HANDFUL} ratings.",
         json_schema_extra=usually(0, 0.5),
     )
     popular_reg: float = Field(
@@ -69,7 +78,7 @@ class Ease(Method[EaseParameters]):
         squares = strengths / strengths.mean()
         totals = np.bincount(ratings.item_codes, squares)
         self._start = _POPULARITY * totals / len(ratings.users)
-        self._discounts = np.bincount(ratings.item_codes) ** -chosen.novelty
+        self._counts = np.bincount(ratings.item_codes)
         self._weights = fit_weights(
             ratings.by_user.with_values(np.sqrt(squares)),
             chosen.reg + chosen.popular_reg * totals,
@@ -97,19 +106,24 @@ class Ease(Method[EaseParameters]):
         return 8_000_000
 
     def _score_all(self, users: Codes) -> Floats:
-        return self._score_histories(self._histories.take(users))
+        return self._score_histories(self._histories.take(users), self.parameters.novelty)
 
     def _score_newcomer(self, history: History) -> Floats:
         strengths = strength(self.ratings, history.values)
-        return self._score_histories(one_row(history.items, strengths, len(self._start))).ravel()
+        own = one_row(history.items, strengths, len(self._start))
+        return self._score_histories(own, self._novelty_for(history)).ravel()
 
-    def _score_histories(self, histories: Sparse) -> Floats:
-        scores = np.empty((histories.height, histories.width))
+    def _novelty_for(self, newcomer: History) -> float:
+        left = _HANDFUL / max(_HANDFUL, len(newcomer.items))
+        return self.parameters.novelty + left * self.parameters.newcomer_novelty
+
+    def _score_histories(self, histories: Sparse, novelty: float) -> Floats:
+        scores, discounts = np.empty((histories.height, histories.width)), self._counts**-novelty
 
         def score(first: int) -> None:
             own = scores[first : first + _USERS_A_TASK]
             rows = np.arange(first, first + len(own), dtype=np.int32)
-            np.multiply(self._weights.times(histories.take(rows)), self._discounts, out=own)
+            np.multiply(self._weights.times(histories.take(rows)), discounts, out=own)
             own += self._start + _ROUNDER
             own -= _ROUNDER
 
@@ -119,7 +133,7 @@ class Ease(Method[EaseParameters]):
 
     def _reason(self, user: int, item: int) -> Reasoning:
         own = self.ratings.by_user.take(np.array([user], np.int32))
-        return self._reason_newcomer(History(own.indices, own.values), item)
+        return self._reason_from(History(own.indices, own.values), item, self.parameters.novelty)
 
     def _explainer_without(self, position: int) -> tuple["Ease", str]:
         return self, (
@@ -128,6 +142,9 @@ class Ease(Method[EaseParameters]):
         )
 
     def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        return self._reason_from(history, item, self._novelty_for(history))
+
+    def _reason_from(self, history: History, item: int, novelty: float) -> Reasoning:
         others = history.items != item
         items, values = history.items[others], history.values[others]
         if item == UNKNOWN:
@@ -137,7 +154,7 @@ class Ease(Method[EaseParameters]):
         if not len(items):
             fallback = f"{lacking_ratings(UNKNOWN, item)}, so this is the item's popularity alone."
             return Reasoning(list_terms(base), ("p_i",), fallback)
-        weights = self._weights.toward(item)[items] * self._discounts[item]
+        weights = self._weights.toward(item)[items] * self._counts[item] ** -novelty
         strengths = strength(self.ratings, values)
         order = np.argsort(-strengths * weights, kind="stable")
         items, values = items[order], values[order]

@@ -77,12 +77,13 @@ def test_own_ratings_are_taken_away_and_brought_back(app, tmp_path):
 
 
 def test_why_leads_to_the_explanation_of_that_item(app):
-    first = titles(app.open("/recommend?user=15"), "list-item-knn")[0]
-    card(app, "list-item-knn").get_by_role("link", name="Why").first.click()
+    first = titles(app.open("/recommend?user=15"), "list-ease")[0]
+    card(app, "list-ease").get_by_role("link", name="Why").first.click()
     app.page.get_by_role("heading", name="Predict", exact=True).wait_for()
     app.settle()
     assert first in app.page.get_by_role("combobox", name="Item").first.input_value()
     assert app.page.get_by_role("combobox", name="User").first.input_value().startswith("15 ")
+    assert app.page.get_by_role("combobox", name="Method to explain").input_value() == "ease"
 
 
 def test_everyones_lists_are_downloaded(app, textbook):

@@ -4,6 +4,7 @@ import pytest
 
 import recengine as rec
 from dashboard.text import literal
+from dashboard.view import UPLOADED, Dataset
 from recengine.recommending.starting import rating_steps
 from tests.dashboard.test_pages import TABLES, rerun, visit
 
@@ -33,8 +34,8 @@ def test_every_part_works_or_says_why_not(table):
 
 def test_filters_and_parameters_reach_the_list(movielens):
     app = visit("recommend", user="15")
-    app = rerun(app.multiselect(key="listers-False").set_value(["ease"]))
-    app = rerun(app.multiselect(key=f"genres-{movielens.digest}").set_value(["Western"]))
+    app = rerun(app.multiselect(key="listers").set_value(["ease"]))
+    app = rerun(app.multiselect(key="genres").set_value(["Western"]))
     app = rerun(app.number_input(key="least-ratings-movielens").set_value(20))
     app = rerun(app.slider(key="recommend-ease-novelty").set_value(0.5))
     model = rec.method("ease", novelty=0.5).fit(movielens)
@@ -58,7 +59,13 @@ def test_counts_get_no_rating_and_no_method_for_ratings():
     app = visit("recommend", TABLES["play counts"]())
     assert entries(app)
     assert not any("Predicted" in entry for entry in entries(app))
-    assert "item-knn" not in app.multiselect(key="listers-True").options
+    assert "item-knn" not in app.multiselect(key="listers").options
+
+
+def test_a_chosen_method_gives_way_where_it_is_not_offered():
+    app = rerun(visit("recommend").multiselect(key="listers").set_value(["bias", "popular"]))
+    app.session_state["view"].use(UPLOADED, Dataset("plays.tsv", TABLES["play counts"]()))
+    assert rerun(app).multiselect(key="listers").value == ["popular"]
 
 
 def test_the_baselines_of_counts_say_what_means_nothing():

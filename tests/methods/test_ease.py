@@ -12,6 +12,7 @@ from benchmarks.contenders.top_ten import judge
 from benchmarks.race import reference_split
 from recengine.methods.confidence import strength
 from recengine.methods.gram import inverse_gram
+from recengine.methods.lists import listable
 from tests.tables import from_rows, random_frame, random_ratings
 
 
@@ -92,6 +93,19 @@ def test_on_the_sample_it_is_small_and_far_ahead_of_popular(movielens):
     ease, popular = (judge(m.recommend(ratings.users.text), train, test)["ndcg@10"] for m in models)
     assert ease > 1.8 * popular
     assert len(pickle.dumps(models[0])) < 15e6
+
+
+def test_five_well_known_childrens_films_nearly_always_give_a_childrens_list(movielens):
+    model, random = rec.method("ease").fit(movielens), np.random.default_rng(0)
+    cartoons = np.flatnonzero(
+        listable(movielens, "Children", 90) & listable(movielens, "Animation")
+    )
+    suitable = listable(movielens, ["Children", "Animation"])
+    counts = []
+    for _ in range(100):
+        rated = dict.fromkeys(movielens.items.ids(random.choice(cartoons, 5, replace=False)), 5)
+        counts.append(suitable[movielens.items.codes(model.recommend(rated)["item"])].sum())
+    assert np.mean(np.array(counts) > 5) > 0.9
 
 
 def test_strength_rises_with_the_rating_and_is_1_for_a_good_one():

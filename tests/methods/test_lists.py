@@ -91,7 +91,8 @@ def test_lists_score_as_predictions_do_on_real_ratings(movielens, side):
     "label",
     [
         *(label for label in KNNS if label.startswith("item")),
-        *("global-mean", "user-mean:damping=3", "item-mean", "bias", "popular", "ease"),
+        *("global-mean", "user-mean:damping=3", "item-mean", "bias", "popular"),
+        "ease:newcomer_novelty=0",
     ],
 )
 def test_a_newcomer_with_a_users_ratings_gets_that_users_list(label):
