@@ -34,7 +34,7 @@ pins: .venv/run-time
 	touch $@
 
 # numba recompiles a kernel when its own file changes, but not when a kernel that it calls does.
-.venv/kernels: $(shell grep -rlE '@kernel|intrinsic' recengine --include='*.py') | .venv/run-time
+.venv/kernels: $(shell grep -rlE '@kernel|@helper|intrinsic' recengine --include='*.py') | .venv/run-time
 	@find recengine -name '*.nb[ic]' -delete
 	@touch $@
 

@@ -8,25 +8,30 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from benchmarks import evaluation, predicting
+from benchmarks import evaluation, lists, predicting, reading
 from benchmarks.generated import MILLION, generate
 from benchmarks.suite import Case, Suite
 from recengine.commands.output import print_table
 from recengine.errors import InputError, OptionError
 from recengine.parameters import unknown_name
-from recengine.reading.loader import load
+from recengine.reading.loader import rows_in_file_order
 
 SUITES: dict[str, Suite] = {
     "knn": predicting.knn,
+    "factors": predicting.factors,
+    "bayes": predicting.bayes,
     "accuracy": predicting.accuracy,
+    "lists": lists.everyone,
+    "newcomer": lists.newcomer,
+    "ndcg": lists.quality,
+    "reading": reading.speed,
     "evaluation": evaluation.speed,
 }
-COLUMNS = ["user", "item", "rating"]
 
 
 def data_sets(files: list[Path], shapes: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     for file in files:
-        yield str(file), load(file).to_frame()[COLUMNS]
+        yield str(file), rows_in_file_order(file)
     for shape in shapes:
         try:
             ratings, users, items = map(int, shape.split("x"))

@@ -12,7 +12,7 @@ import numpy as np
 
 import recengine as rec
 from benchmarks.contenders import K
-from benchmarks.suite import Case
+from benchmarks.suite import COLUMNS, Case
 from recengine.evaluation.comparison import tabulate
 from recengine.evaluation.experiment import Entry, Experiment
 from recengine.evaluation.slices import LARGEST_K, rmse_by_k
@@ -75,7 +75,7 @@ def _seconds(work: Callable[[], object]) -> float:
 def _surprise(case: Case, task: str) -> float:
     print(f"  {task}, {FOLDS} folds: surprise", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
-        case.rows.to_parquet(file := Path(folder, "ratings.parquet"), index=False)
+        case.rows[COLUMNS].to_parquet(file := Path(folder, "ratings.parquet"), index=False)
         command = [case.peers_python, "-c", _CROSS_VALIDATE, str(file), task]
         run = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     return np.nan if run.returncode else float(run.stdout.split()[-1])  # it may run out of memory

@@ -6,11 +6,12 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.suite import Case
+from benchmarks.suite import COLUMNS, Case
 
 
 def reference_split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -21,11 +22,11 @@ def reference_split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def race(
     case: Case, task: str, peers: Iterable[str], ours: str = "recengine"
-) -> Iterator[dict[str, object]]:
+) -> Iterator[dict[str, Any]]:
     """A row a library, ours first. Libraries are named by their modules in `contenders`."""
     with tempfile.TemporaryDirectory() as folder:
         for name, part in zip(("train", "test"), reference_split(case.rows), strict=True):
-            part.to_parquet(Path(folder, f"{name}.parquet"), index=False)
+            part[COLUMNS].to_parquet(Path(folder, f"{name}.parquet"), index=False)
         results = {ours: _measure(sys.executable, ours, task, folder)}
         results |= {peer: _measure(case.peers_python, peer, task, folder) for peer in peers}
     for library, figures in results.items():

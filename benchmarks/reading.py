@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import recengine as rec
-from benchmarks.suite import Case
+from benchmarks.suite import COLUMNS, Case
 
 _RUNS = 3
 
@@ -40,7 +40,7 @@ print(peak_megabytes())
 
 def speed(case: Case) -> Iterator[dict[str, object]]:
     """A row for each demand, with the largest ratio that meets it."""
-    rows = case.rows[["user", "item", "rating"]]
+    rows = case.rows[COLUMNS]
     with tempfile.TemporaryDirectory() as folder:
         whole, tenth, colons = (Path(folder, name) for name in ("all.csv", "tenth.csv", "all.dat"))
         rows.to_csv(whole, index=False)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+COLUMNS = ["user", "item", "rating"]
+
 
 @dataclass(frozen=True)
 class Case:
     name: str
     rows: pd.DataFrame
-    """Columns user, item and rating, in the order of the file."""
+    """The `COLUMNS`, and timestamp if there is one, in the order of the file."""
     peers_python: str
     """The interpreter of the environment that has the peers."""
 

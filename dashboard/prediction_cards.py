@@ -6,16 +6,18 @@ from dashboard import work
 from dashboard.text import counted, literal
 from dashboard.widgets import chart, download_csv, method_tag, show_note, table
 from recengine import overview
-from recengine.charts.explanation import SHOWN_WEIGHTS, waterfall, weight_bars
+from recengine.charts.explanation import SHOWN_WEIGHTS, interval_line, waterfall, weight_bars
 from recengine.charts.tables import completed_heat_map
-from recengine.methods.explanation import TERM_COLUMNS, Explanation
+from recengine.methods.explanation import TERM_COLUMNS, WEIGHT, Explanation
 from recengine.methods.registry import method
 from recengine.ratings import Ratings
 
 _LISTED_TERMS = 500
 _SYMBOLS = (
     "u is the user and i the item; v and j are the neighbouring users and items. r is a rating, "
-    "s a similarity, m a mean, μ the global mean, and b a bias or a whole baseline."
+    "s a similarity, m a mean, μ the global mean, and b a bias or a whole baseline. "
+    "n is a count, w a weight, d a mean difference and e an expected rating; "
+    "p and q are the user's and the item's factors."
 )
 
 
@@ -25,16 +27,19 @@ def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip
     decimals = 6 if overview.is_small(ratings) else 2
     with st.grid(min(6, max(3, tiles)), min_column_width=150):
         if whys[0].actual is not None:
-            st.metric("Their own rating", f"{whys[0].actual:g}", border=True, height="stretch")
+            own = "Their own count" if ratings.implicit else "Their own rating"
+            st.metric(own, f"{whys[0].actual:g}", border=True, height="stretch")
         for why in whys:
+            predicts = method(why.method).predicts_ratings
             flags = {
+                "ranking score": not predicts,
                 "fell back": why.fallback,
                 "clipped": clip and why.clipping,
                 "negative weights": why.warning,
             }
             st.metric(
                 method_tag(why.method),
-                f"{why.prediction if clip else why.unclipped:.{decimals}f}",
+                f"{why.prediction if clip else why.unclipped:.{decimals if predicts else 4}f}",
                 ", ".join(flag for flag, raised in flags.items() if raised) or None,
                 delta_color="orange",
                 delta_arrow="off",
@@ -43,8 +48,17 @@ def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip
                 height="stretch",
             )
     if whys[0].hidden:
-        how = " ".join(dict.fromkeys(why.hidden or "" for why in whys))
-        st.caption(f"This user has rated this item, so their rating is hidden. {how}")
+        ways: dict[str, list[str]] = {}
+        for why in whys:
+            ways.setdefault(why.hidden or "", []).append(method(why.method).name)
+        how = " ".join(f"{', '.join(names)}: {way}" for way, names in ways.items())
+        st.caption(f"This user has rated this item, so their rating is hidden. {literal(how)}")
+    for why in whys:
+        if why.interval:
+            low, high, chance = why.interval
+            caption = f"With a chance of {chance:.0%}, the rating is from {low:.2f} to {high:.2f}."
+            with st.card(f"How sure {literal(why.method)} is", caption=caption):
+                chart(interval_line(why, ratings.scale), f"The interval of {why.method}")
 
 
 def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> None:
@@ -52,14 +66,15 @@ def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> N
     st.caption(method(label).summary)
     for note in why.notes(clip):
         show_note(note)
-    neighbours = len(why.neighbours)
-    with st.grid(2 if neighbours else 1, min_column_width=380):
-        if neighbours:
-            shown = f"The {SHOWN_WEIGHTS} heaviest of " if neighbours > SHOWN_WEIGHTS else ""
+    weighted = int(why.terms[WEIGHT].count())
+    with st.grid(2 if weighted else 1, min_column_width=380):
+        if weighted:
+            noun = "neighbour" if len(why.neighbours) else "member"
+            shown = f"The {SHOWN_WEIGHTS} heaviest of " if weighted > SHOWN_WEIGHTS else ""
             with st.card(
-                "Neighbour weights", caption=f"{shown}{counted(neighbours, 'neighbour')}."
+                f"{noun.capitalize()} weights", caption=f"{shown}{counted(weighted, noun)}."
             ):
-                chart(weight_bars(why), "The weight of each neighbour")
+                chart(weight_bars(why), f"The weight of each {noun}")
         with st.card("From baseline to prediction", caption="The steps add up exactly."):
             chart(waterfall(why, clip), "What each term adds to the prediction")
     with st.card("The formula, with these numbers"):

@@ -21,6 +21,7 @@ from recengine.similarity.queries import (
     why_no_neighbours,
 )
 
+FOR_COUNTS = ("jaccard", "cosine")
 WHOLE_GRID = 50
 _NEIGHBOURS = 15
 
@@ -75,10 +76,14 @@ def pair_cards(state: View, side: Side, chosen: str, neighbours: list[str], meas
         st.latex(pair.worked)
     with st.grid(2, min_column_width=340):
         with st.card("Shared ratings", caption="On the dotted line, the two ratings are equal."):
-            if pair.overlap:
+            if ratings.implicit:
+                show_note("These values are counts, so agreeing on them would mean nothing.")
+            elif pair.overlap:
                 chart(shared_scatter(pair, ratings.scale), "One's ratings against the other's")
             else:
                 show_note("They have no rating in common.")
         with st.card("What every measure says", caption=f"With {shared} in common."):
             measures = work.run(every_measure, ratings, **asking)
+            if ratings.implicit:
+                measures = measures[measures["measure"].isin(FOR_COUNTS)]
             chart(measure_bars(measures), "The pair's similarity by each measure")

@@ -4,14 +4,21 @@ from dashboard import prediction_cards as cards
 from dashboard.controls import method_controls
 from dashboard.navigation import open_page
 from dashboard.pickers import pick_chosen
-from recengine.methods.registry import DEFAULT_METHOD, METHODS
+from dashboard.widgets import show_note
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
 from recengine.overview import is_small
 
-PREDICTORS = [name for name, method in METHODS.items() if method.predicts_ratings]
 USUAL = ["item-mean", "weighted-average", "adjusted-average", "user-knn", "item-knn"]
+USUAL_FOR_COUNTS = ["popular", DEFAULT_RANKER]
 
 state = open_page("Predict", "One user and one item: what each method predicts, and exactly why.")
 ratings = state.ratings
+offered = [name for name, each in METHODS.items() if each.suits_implicit or not ratings.implicit]
+if ratings.implicit:
+    show_note(
+        "These values count plays, clicks or purchases, so there is no rating to predict. "
+        "The methods here give a score that ranks the item for this user."
+    )
 
 left, right = st.columns(2, gap="medium")
 with left:
@@ -21,12 +28,12 @@ with right:
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     names = st.pills(
         "Methods side by side",
-        PREDICTORS,
+        offered,
         selection_mode="multi",
         wrap=True,
-        **state.bind("side-by-side", USUAL),
+        **state.bind("side-by-side", USUAL_FOR_COUNTS if ratings.implicit else USUAL, offered),
     )
-    clip = st.toggle(
+    clip = not ratings.implicit and st.toggle(
         "Clip to the scale",
         help=f"Keep predictions within {ratings.scale}.",
         **state.bind("clip", True),
@@ -37,13 +44,14 @@ st.subheader("Why", anchor=False)
 left, right = st.columns([1, 2], gap="medium", vertical_alignment="bottom")
 # A table that is small enough to check by hand opens with a method of the course notes.
 usual = "adjusted-average" if is_small(ratings) else DEFAULT_METHOD
-explained = left.selectbox("Method to explain", PREDICTORS, **state.bind("explained", usual))
+usual = DEFAULT_RANKER if ratings.implicit else usual
+explained = left.selectbox("Method to explain", offered, **state.bind("explained", usual, offered))
 with right:
     label = method_controls(state, explained, "predict")
 
 with side_by_side:
-    labels = [state.label(name, "predict") for name in PREDICTORS if name in (*names, explained)]
+    labels = [state.label(name, "predict") for name in offered if name in (*names, explained)]
     cards.side_by_side(ratings, labels, user, item, clip)
 cards.reasons(ratings, label, user, item, clip)
-if is_small(ratings):
+if is_small(ratings) and METHODS[explained].predicts_ratings:
     cards.completed_table(ratings, label, clip)

@@ -1,8 +1,10 @@
 import streamlit as st
 
 from dashboard import similarity_cards as cards
+from dashboard.map_card import map_card
 from dashboard.navigation import open_page
 from dashboard.pickers import pick_chosen
+from dashboard.similarity_cards import FOR_COUNTS
 from recengine.overview import is_small
 from recengine.similarity.measures import DEFAULT_MEASURE, MEASURES
 
@@ -23,10 +25,16 @@ with left.container(horizontal=True, vertical_alignment="bottom"):
     )
     # A table that is small enough to check by hand opens with the measure of the course notes.
     usual_measure = "pearson" if is_small(ratings) else DEFAULT_MEASURE
-    measure = st.selectbox("Measure", MEASURES, **state.bind("measure", usual_measure))
+    offered = FOR_COUNTS if ratings.implicit else list(MEASURES)
+    usual_measure = usual_measure if usual_measure in offered else offered[0]
+    measure = st.selectbox("Measure", offered, **state.bind("measure", usual_measure, offered))
 with right:
     chosen = pick_chosen(state, side)
 st.caption(f"**{measure}**: {MEASURES[measure].summary}")
+if ratings.implicit:
+    st.caption(
+        "These values are counts. The other measures compare opinions, so they are left out."
+    )
 
 with st.grid(2, min_column_width=420):
     neighbours = cards.neighbours_card(ratings, side, chosen, measure)
@@ -35,3 +43,6 @@ with st.grid(2, min_column_width=420):
 if len(ratings.ids(side)) > 1:
     st.subheader("One pair, worked through", anchor=False)
     cards.pair_cards(state, side, chosen, neighbours, measure)
+
+st.subheader("A map of the items", anchor=False)
+map_card(state)

@@ -167,6 +167,11 @@ class Ratings:
         position = int(self.by_user.find(*pair)[0])
         return None if position < 0 else position
 
+    def pair_at(self, position: int) -> tuple[int, int]:
+        """The codes of the user and the item whose rating is at this place in `values`."""
+        user = np.searchsorted(self.by_user.starts, position, "right") - 1
+        return int(user), int(self.item_codes[position])
+
     def subset(self, keep: Flags) -> "Ratings":
         """The ratings flagged in `keep`, on the same scale."""
         positions = np.flatnonzero(keep)

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+from lenskit.als import BiasedMFScorer
 from lenskit.data import Dataset, ItemList, RecQuery, from_interactions_df
 from lenskit.knn import ItemKNNScorer, UserKNNScorer
 
@@ -14,7 +15,10 @@ def prepare(train: pd.DataFrame) -> tuple[Dataset, float]:
 def fit_and_predict(task: str, data: tuple[Dataset, float], test: pd.DataFrame) -> np.ndarray:
     """Calls the scorer itself, which is faster than LensKit's pipeline and batch runner."""
     dataset, mean = data
-    scorer = (UserKNNScorer if task == "user-knn" else ItemKNNScorer)(max_nbrs=K)
+    if task == "als":
+        scorer = BiasedMFScorer(embedding_size=50, epochs=10)
+    else:
+        scorer = (UserKNNScorer if task == "user-knn" else ItemKNNScorer)(max_nbrs=K)
     scorer.train(dataset)
     predictions, items = np.full(len(test), np.nan), test["item"].to_numpy()
     for user, rows in test.groupby("user").indices.items():

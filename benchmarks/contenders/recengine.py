@@ -10,4 +10,5 @@ def prepare(train: pd.DataFrame) -> rec.Ratings:
 
 
 def fit_and_predict(task: str, data: rec.Ratings, test: pd.DataFrame) -> np.ndarray:
-    return rec.method(task, k=K).fit(data).predict(test["user"], test["item"])
+    model = rec.method(task, k=K) if task.endswith("-knn") else rec.method(task)
+    return model.fit(data).predict(test["user"], test["item"])

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import work
+from dashboard.evaluate import cluster
 from dashboard.evaluate.results import figures
 from dashboard.store import STORE
 from recengine.evaluation.comparison import Comparison, tabulate
@@ -16,13 +17,19 @@ from recengine.evaluation.experiment import Entry, Experiment, Outcome
 from recengine.evaluation.measuring import has_rmse
 from recengine.evaluation.slices import rmse_by_k, with_curves
 from recengine.evaluation.splits import plan_folds
+from recengine.evaluation.workers import ClusterError
 from recengine.ratings import Ratings
 
 Result = TypeVar("Result")
 
 
 def set_up(ratings: Ratings, options: dict[str, Any]) -> Experiment:
-    return Experiment(ratings, lambda *given: work.run(plan_folds, *given), **options)
+    return Experiment(
+        ratings,
+        lambda *given: work.run(plan_folds, *given),
+        scheduler=cluster.scheduler(),
+        **options,
+    )
 
 
 def outcome_key(experiment: Experiment, entry: Entry, ranked: bool) -> Hashable:
@@ -44,12 +51,17 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
         searches = ()
         with suppress(KeyError):
             searches = STORE[_searches_key(experiment, entry)]
-        return keep(experiment, experiment.run(entry, ranked, searches), ranked)
+        outcome = experiment.run(entry, ranked, searches)
+        if outcome.interrupted:  # not stored, so that the next visit tries again
+            raise ClusterError(outcome.failure)
+        return keep(experiment, outcome, ranked)
 
     tasks = [
         work.Task(outcome_key(experiment, entry, ranked), partial(run, entry), entry.label)
         for entry in entries
     ]
+    if cluster.scheduler():
+        tasks = cluster.all_at_once(tasks)
 
     def so_far(done: dict[Hashable, Outcome]) -> Comparison:
         finished = tuple(task.key for task in tasks if task.key in done)

@@ -16,24 +16,67 @@ from recengine.charts.style import (
     signed_bars,
 )
 from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Explanation
+from recengine.methods.registry import method
+from recengine.ratings import Scale
 from recengine.similarity.queries import NEIGHBOUR
 
 SHOWN_WEIGHTS = 12
-_SHOWN_STEPS = 8
+_BASE_STEPS, _SHOWN_STEPS = 5, 8
 
 
 def weight_bars(why: Explanation) -> go.Figure:
-    """The heaviest neighbours."""
-    neighbours = why.neighbours
-    heaviest = neighbours.loc[neighbours[WEIGHT].abs().nlargest(SHOWN_WEIGHTS).index]
+    """The heaviest neighbours, or the members of a blend."""
+    heaviest = why.terms.loc[why.terms[WEIGHT].dropna().abs().nlargest(SHOWN_WEIGHTS).index]
+    said, shares = "rated" if why.neighbour_side else "says", _predicts(why)
+    notes = [
+        f"{row.weight:{'.1%' if shares else '.3g'}} · {said} {round(row.rating, 2):g}"
+        for row in heaviest.itertuples()
+    ]
     return signed_bars(
         heaviest[TERM],
         heaviest[WEIGHT],
-        [f"{row.weight:.1%} · rated {row.rating:g}" for row in heaviest.itertuples()],
-        x="Weight in the prediction",
-        y=f"Similar {why.neighbour_side}",
+        notes,
+        x=f"Weight in the {'prediction' if shares else 'score'}",
+        y=f"Similar {why.neighbour_side}" if why.neighbour_side else "Method",
         colour=method_colour(why.method),
-    ).update_xaxes(tickformat=".1~%")
+    ).update_xaxes(tickformat=".1~%" if shares else "")
+
+
+def interval_line(why: Explanation, scale: Scale) -> go.Figure:
+    """The prediction and its interval on the whole scale, with the true rating if there is one."""
+    assert why.interval is not None
+    (low, high, chance), colour = why.interval, method_colour(why.method)
+    band = go.Scatter(
+        x=[low, high],
+        y=[0, 0],
+        mode="lines",
+        line={"color": colour, "width": 18},
+        opacity=0.3,
+        name=f"{chance:.0%} interval",
+    )
+    marks = [("Prediction", why.prediction, "diamond", colour)]
+    if why.actual is not None:
+        marks.append(("Their own rating", why.actual, "circle", NEUTRAL))
+    points = [
+        go.Scatter(
+            x=[value],
+            y=[0],
+            mode="markers",
+            marker={"size": 13, "symbol": symbol, "color": shade},
+            name=name,
+            cliponaxis=False,
+        )
+        for name, value, symbol, shade in marks
+    ]
+    margin = 0.03 * (scale.high - scale.low or 1.0)
+    drawn = figure(band, *points, x="Rating", y="", height=150).update_layout(showlegend=True)
+    drawn.update_traces(hovertemplate="%{x:.2f}")
+    drawn.update_xaxes(range=[scale.low - margin, scale.high + margin], showgrid=True)
+    return drawn.update_yaxes(visible=False)
+
+
+def _predicts(why: Explanation) -> bool:
+    return method(why.method).predicts_ratings
 
 
 def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
@@ -42,7 +85,7 @@ def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
     labels, sizes = [label for label, _ in steps], np.array([size for _, size in steps])
     result, levels = why.prediction if clip else why.unclipped, np.cumsum(sizes)
     notes = [f"{sizes[0]:.3f}", *(f"{size:+.3f}" for size in sizes[1:]), f"<b>{result:.3f}</b>"]
-    labels.append("Prediction")
+    labels.append("Prediction" if _predicts(why) else "Score")
     rows = np.arange(len(labels))
     hover = [f"{literal(label)}: {note}" for label, note in zip(labels, notes, strict=True)]
     # The ends are points, not bars from 0, so that the axis can zoom in on the steps.
@@ -77,22 +120,24 @@ def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
         line={"color": FAINT, "width": 1},
         hoverinfo="skip",
     )
-    drawn = figure(links, bars, ends, x="Rating", y="Term", height=height_for(len(labels)))
+    axis = "Rating" if _predicts(why) else "Score"
+    drawn = figure(links, bars, ends, x=axis, y="Term", height=height_for(len(labels)))
     margin = 0.3 * (np.ptp(levels) or 1.0)
     drawn.update_xaxes(range=[levels.min() - margin, levels.max() + margin])
     return drawn.update_yaxes(named_axis(labels), range=[len(labels) - 0.5, -0.5])
 
 
 def _steps(why: Explanation, clip: bool) -> list[tuple[str, float]]:
-    """The base terms, the neighbours that move the result most, the rest as one, and the clip."""
-    base, neighbours = why.terms[why.terms[NEIGHBOUR].isna()], why.neighbours
-    largest = neighbours[CONTRIBUTION].abs().nlargest(_SHOWN_STEPS).index
+    """The base terms, the others that move the result most, the rest as one, and the clip."""
+    base = why.terms[why.terms[NEIGHBOUR].isna()].head(_BASE_STEPS)
+    others = why.terms.drop(base.index)
+    largest = others[CONTRIBUTION].abs().nlargest(_SHOWN_STEPS).index
     steps = [
         (str(term.term), float(term.contribution))
-        for part in (base, neighbours.loc[largest])
+        for part in (base, others.loc[largest])
         for term in part.itertuples()
     ]
-    if len(rest := neighbours.drop(largest)):
+    if len(rest := others.drop(largest)):
         steps.append((f"{len(rest):,} more", rest[CONTRIBUTION].sum()))
     if clip and why.clipping:
         steps.append(("Clipped to the scale", why.prediction - why.unclipped))

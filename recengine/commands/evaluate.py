@@ -29,6 +29,9 @@ Liked = Annotated[
     float | None,
     Option(help="The least rating that is a hit; by default three quarters up the scale."),
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at tcp://HOST:PORT.")
+]
 Results = Annotated[Path | None, Option(help="Save the table of results as CSV.")]
 Predictions = Annotated[Path | None, Option(help="Save every prediction as CSV.")]
 Report = Annotated[Path | None, Option(help="Save a report with charts, as one HTML file.")]
@@ -63,6 +66,7 @@ def evaluate(
     ranking: Ranking = False,
     n: Length = None,
     liked: Liked = None,
+    scheduler: Scheduler = None,
     results: Results = None,
     predictions: Predictions = None,
     report: Report = None,
@@ -83,7 +87,7 @@ def experiment_options(given: dict[str, Any]) -> dict[str, Any]:
     from recengine.evaluation.reproducing import load_alike
 
     _check_outputs(given)
-    names = (*splits.Split.declared(), "ranking", "n", "liked")
+    names = (*splits.Split.declared(), "ranking", "n", "liked", "scheduler")
     options = {name: given[name] for name in names if given[name] is not None}
     if given["test"]:
         options["test"] = load_alike(given["test"], given["ratings"])

@@ -30,6 +30,7 @@ def tune(
     ranking: shared.Ranking = False,
     n: shared.Length = None,
     liked: shared.Liked = None,
+    scheduler: shared.Scheduler = None,
     results: shared.Results = None,
     predictions: shared.Predictions = None,
     report: shared.Report = None,

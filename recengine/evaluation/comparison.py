@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -147,6 +148,7 @@ def compare(
     seed: int = 0,
     *,
     ranking: bool = False,
+    scheduler: str | None = None,
     **options: Any,
 ) -> Comparison:
     """Fit each method on the same training ratings, and judge it on the same held-out ones.
@@ -156,12 +158,15 @@ def compare(
     "latest" (with `per_user`); or `test` gives ratings of your own to predict.
     `ranking` judges top-`n` lists too, where a rating of `liked` or more is a hit. It is on
     for implicit feedback, and where a method only ranks.
+    `scheduler` is the address of a Dask cluster to run on, which gives the same figures.
     """
-    experiment = Experiment(ratings, seed=seed, **options)
+    experiment = Experiment(ratings, seed=seed, scheduler=scheduler, **options)
     entries = entries_for(ratings, methods)
     ranked = ranking or needs_lists(ratings, entries) or asks_for_lists(options)
     outcomes = []
-    for number, entry in enumerate(entries):
-        with progress.step(number, len(entries), entry.label):
-            outcomes.append(experiment.run(entry, ranked))
+    with experiment.workers() as workers:
+        runs = [workers.aside(partial(experiment.run, entry, ranked)) for entry in entries]
+        for number, result in enumerate(runs):
+            with progress.step(number, len(entries), entries[number].label):
+                outcomes.append(result())
     return side_by_side(experiment, outcomes, ranked)

@@ -3,7 +3,9 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +13,13 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import InputError, OptionError
-from recengine.evaluation.measuring import has_rmse, is_misfit, measure
+from recengine.evaluation.bench import Bench
+from recengine.evaluation.certainty import NDCG, RMSE
+from recengine.evaluation.measuring import has_rmse, is_misfit
 from recengine.evaluation.ranking import DEFAULT_LENGTH, Lists, Ranking
 from recengine.evaluation.search import MOST_TRIALS, Search, require_searchable, search
 from recengine.evaluation.splits import Folds, Plan, Split, plan_folds
+from recengine.evaluation.workers import ClusterError, Workers, WorkersKilled, workers_with
 from recengine.methods.base import Method, Scores
 from recengine.methods.registry import METHODS, AnyMethod, method
 from recengine.ratings import Ratings
@@ -95,6 +100,8 @@ class Outcome:
     failure: str | None = None
     note: str | None = None
     """Why a figure is missing that would mean nothing, or what to know about one that is there."""
+    interrupted: bool = False
+    """The failure is the cluster's, so another try may succeed."""
 
     def model_for(self, fold: int) -> AnyMethod:
         """With the parameters that it had in that fold; unfitted."""
@@ -113,9 +120,10 @@ class Experiment:
         test: Ratings | None = None,
         n: int = DEFAULT_LENGTH,
         liked: float | None = None,
+        scheduler: str | None = None,
         **split: Any,
     ) -> None:
-        self.ratings = ratings
+        self.ratings, self._scheduler = ratings, scheduler
         self.split = Split.checked("evaluation", split)
         self.folds = Folds(ratings, *plan(ratings, self.split, test), test)
         self.ranking = Ranking.checked(ratings, n, liked)
@@ -127,12 +135,17 @@ class Experiment:
         tested = None if test is None else test.digest
         return self.ratings.digest, self.folds.scale_is_set, tested, repr(self.split)
 
+    def workers(self) -> AbstractContextManager[Workers]:
+        """A cluster keeps the data for as long as any such block is open."""
+        return workers_with(Bench(self.folds, self.split, self.ranking), self, self._scheduler)
+
     def run(self, entry: Entry, ranked: bool = False, searches: Sequence[Search] = ()) -> Outcome:
         """A failure becomes part of the outcome, so that it does not lose the other methods'."""
         try:
             return self.run_or_raise(entry, ranked, searches)
         except InputError as error:
-            return Outcome(entry, failure=str(error))
+            interrupted = isinstance(error, ClusterError) and not isinstance(error, WorkersKilled)
+            return Outcome(entry, failure=str(error), interrupted=interrupted)
         except MemoryError:
             return Outcome(entry, failure="It ran out of memory.")
         except Exception as error:
@@ -143,15 +156,15 @@ class Experiment:
         """`searches`, from an earlier run of the entry, saves tuning it again."""
         if self.is_futile(entry.model):
             return Outcome(entry, note=_NOTHING_TO_PREDICT)
-        share = 1
-        if entry.trials and not searches:
-            searches, share = self.tune(entry), MOST_TRIALS  # beside a search, one fit is a sliver
-        parts, count = [], len(self.folds)
-        ranking = self.ranking if ranked else None
-        for number in range(count):
-            model = searches[number].best if searches else entry.model
-            with progress.step((share - 1) * count + number, share * count):
-                parts.append(measure(model, self.folds[number], self.split.seed, ranking))
+        share, parts, count = 1, [], len(self.folds)
+        with self.workers() as workers:
+            if entry.trials and not searches:
+                searches, share = self.tune(entry), MOST_TRIALS  # beside that, one fit is a sliver
+            models = [each.best for each in searches] or [entry.model] * count
+            tests = [workers.start(Bench.test, models[fold], fold, ranked) for fold in range(count)]
+            for number, result in enumerate(tests):
+                with progress.step((share - 1) * count + number, share * count):
+                    parts.append(result())
         if all(part.arbitrary for part in parts):
             return Outcome(entry, note=_ARBITRARY)
         scores = [part.scores for part in parts if part.scores is not None]
@@ -172,15 +185,33 @@ class Experiment:
             raise OptionError(f"{entry.model.name} cannot be tuned where all values are the same.")
         searches: list[Search] = []
         trials, count = entry.trials, len(self.folds)
-        for number in range(count):
-            # Only the first fold is timed: one count of trials has to repeat them all.
-            budget = seconds / count if seconds and not number else None
-            with progress.step(number, count):
-                train = self.folds[number].train
-                found = search(entry.model, train, self.split, self.ranking, trials, budget)
-            searches.append(found)
-            trials = len(found.trials)
+        if seconds:  # only the first fold is timed: one count of trials has to repeat them all
+            with progress.step(0, count):
+                searches.append(self._search(entry.model, 0, trials, seconds / count))
+            trials = len(searches[0].trials)
+        with self.workers() as workers:
+            others = [
+                workers.aside(partial(self._search, entry.model, fold, trials))
+                for fold in range(len(searches), count)
+            ]
+            for result in others:
+                with progress.step(len(searches), count):
+                    searches.append(result())
         return searches
+
+    def _search(
+        self, model: AnyMethod, fold: int, trials: int, seconds: float | None = None
+    ) -> Search:
+        metric = RMSE if has_rmse(model, self.ratings) else NDCG
+        with self.workers() as workers:
+            return search(
+                model,
+                lambda candidate: workers.start(Bench.validate, candidate, fold),
+                metric,
+                self.split.seed,
+                trials,
+                seconds,
+            )
 
     def is_futile(self, model: AnyMethod) -> bool:
         """As for a predictor of ratings on purchases, which all count as 1."""

@@ -1,23 +1,27 @@
-"""The search for a method's best parameters. It is handed training ratings, and nothing else."""
+"""The search for a method's best parameters. It sees scores, and never a rating."""
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.errors import DataError, OptionError
-from recengine.evaluation.certainty import NDCG, RMSE, Metric
-from recengine.evaluation.measuring import has_rmse, measure, rmse
-from recengine.evaluation.ranking import Ranking
-from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Fold, Folds, Split, plan_folds
+from recengine.errors import OptionError
+from recengine.evaluation.certainty import Metric
+from recengine.evaluation.workers import ClusterError, Pending
 from recengine.methods.registry import AnyMethod
 from recengine.parameters import Parameter
-from recengine.ratings import Ratings
 
 MOST_TRIALS = 1_000
+
+# Trials are proposed in batches that a cluster can run at once. The sizes are the same without
+# one, so that the number of workers changes no figure.
+_RANDOM_TRIALS = 10
+_GUIDED_AT_ONCE = 4
 
 
 class Search(NamedTuple):
@@ -40,9 +44,9 @@ def require_searchable(model: AnyMethod) -> None:
 
 def search(
     model: AnyMethod,
-    train: Ratings,
-    split: Split,
-    ranking: Ranking,
+    start_trial: Callable[[AnyMethod], Pending[float]],
+    metric: Metric,
+    seed: int,
     trials: int,
     seconds: float | None = None,
 ) -> Search:
@@ -50,33 +54,47 @@ def search(
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    metric = RMSE if has_rmse(model, train) else NDCG
-    judge = _judge(
-        _validation(train, split), split.seed, None if metric.is_error else ranking.within(train)
-    )
     study = optuna.create_study(
         direction="minimize" if metric.is_error else "maximize",
-        sampler=optuna.samplers.TPESampler(seed=split.seed),
+        # The "liar" keeps the trials of one batch away from each other.
+        sampler=optuna.samplers.TPESampler(
+            n_startup_trials=_RANDOM_TRIALS, seed=seed, constant_liar=True
+        ),
     )
     space = searchable(model)
     given = {each.name: getattr(model.parameters, each.name) for each in space}
     # Optuna takes no value from outside the range, so it is told of the nearest one inside.
     study.enqueue_trial({each.name: _within(each, given[each.name]) for each in space})
+
+    @cache  # a small space soon repeats itself
+    def started(**values: Any) -> Pending[float]:
+        return cache(start_trial(model.unfitted(**values)))
+
+    def propose() -> tuple[Any, dict[str, Any]]:
+        trial = study.ask()
+        suggested = {each.name: _suggest(trial, each) for each in space}
+        values = suggested if trial.number else given
+        with suppress(OptionError):  # values that do not go together fail when their turn comes
+            started(**values)
+        return trial, values
+
     rows: list[dict[str, Any]] = []
+    batch: list[tuple[Any, dict[str, Any]]] = []
     start = time.perf_counter()
     while len(rows) < trials:
         spent = (time.perf_counter() - start) / seconds if seconds else 0.0
         if rows and spent >= 1:
             break
-        trial = study.ask()
-        suggested = {each.name: _suggest(trial, each) for each in space}
-        values = suggested if rows else given
+        if not batch:
+            size = _GUIDED_AT_ONCE if rows else _RANDOM_TRIALS
+            batch = [propose() for _ in range(min(size, trials - len(rows)))]
+        trial, values = batch.pop(0)
         try:
             with progress.step(max(len(rows), int(spent * trials)), trials):
-                score = judge(model.unfitted(**values))
+                score = started(**values)()
             study.tell(trial, score)
-        except (ArithmeticError, ValueError):  # one set that diverges need not end the search
-            if not rows:
+        except (ArithmeticError, ValueError) as error:  # one that diverges need not end the search
+            if not rows or isinstance(error, ClusterError):
                 raise
             score = np.nan
             study.tell(trial, state=optuna.trial.TrialState.FAIL)
@@ -85,33 +103,6 @@ def search(
     winner = rows[np.nanargmin(scores) if metric.is_error else np.nanargmax(scores)]
     changes = {name: winner[name] for name in given if winner[name] != given[name]}
     return Search(model.unfitted(**changes), metric, pd.DataFrame(rows))
-
-
-def _validation(train: Ratings, split: Split) -> Fold:
-    """A part of the training ratings: the latest where the test is of the future, else random."""
-    if len(train) < FEWEST_TO_SPLIT:
-        raise DataError(
-            f"Tuning needs at least {FEWEST_TO_SPLIT} training ratings, but there are {len(train)}."
-        )
-    inner = split if KINDS[split.split].needs_time else Split(seed=split.seed)
-    return Folds(train, *plan_folds(train, inner))[0]
-
-
-def _judge(fold: Fold, seed: int, ranking: Ranking | None) -> Callable[[AnyMethod], float]:
-    known: dict[str, float] = {}  # a small space soon repeats itself
-
-    def judge(model: AnyMethod) -> float:
-        if model.label not in known:
-            scores, lists, *_ = measure(model, fold, seed, ranking)
-            if lists is not None and lists.users.empty:
-                raise DataError("No validation rating counts as liked, so lists cannot be tuned.")
-            if lists is not None:
-                known[model.label] = float(lists.users["ndcg"].mean())
-            elif scores is not None:
-                known[model.label] = rmse(scores.values - fold.test.values)
-        return known[model.label]
-
-    return judge
 
 
 def _within(parameter: Parameter, value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -41,20 +42,24 @@ def tune(
     *,
     seconds: float | None = None,
     ranking: bool = False,
+    scheduler: str | None = None,
     **options: Any,
 ) -> Tuning:
     """Search for `trials` trials or `seconds` seconds, whichever ends first; by default 40 trials.
 
     The other options are those of `compare`.
     """
-    experiment = Experiment(ratings, seed=seed, **options)
+    experiment = Experiment(ratings, seed=seed, scheduler=scheduler, **options)
     entry = Entry.of(method)
     if trials is None:
         trials = entry.trials or (DEFAULT_TRIALS if seconds is None else MOST_TRIALS)
     ranked = ranking or asks_for_lists(options) or needs_lists(ratings, [entry])
-    tuned = tune_within(experiment, entry.tuned(trials), ranked, seconds)
-    with progress.step(MOST_TRIALS - 1, MOST_TRIALS, entry.model.label):
-        given = experiment.run(Entry(entry.model), ranked)
+    entry = entry.tuned(trials)
+    with experiment.workers() as workers:
+        as_given = workers.aside(partial(experiment.run, Entry(entry.model), ranked))
+        tuned = tune_within(experiment, entry, ranked, seconds)
+        with progress.step(MOST_TRIALS - 1, MOST_TRIALS, entry.model.label):
+            given = as_given()
     first = tuned.searches[0]
     comparison = side_by_side(experiment, [given, tuned], ranked)
     return Tuning(seeded(first.best, seed), first.trials, comparison)
@@ -66,10 +71,12 @@ def tune_within(
     """The outcome's entry has the number of trials that were made, and so repeats it."""
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise OptionError(f'The time for tuning must be some seconds above 0, not "{seconds}".')
-    with progress.step(0, 1, f"Tuning {entry.model.label}"):
-        searches = experiment.tune(entry, seconds)
-    with progress.step(MOST_TRIALS - 1, MOST_TRIALS, f"Testing {entry.model.label} as tuned"):
-        outcome = experiment.run_or_raise(entry.tuned(len(searches[0].trials)), ranked, searches)
+    with experiment.workers():  # the data stays there from the search to the test
+        with progress.step(0, 1, f"Tuning {entry.model.label}"):
+            searches = experiment.tune(entry, seconds)
+        made = entry.tuned(len(searches[0].trials))
+        with progress.step(MOST_TRIALS - 1, MOST_TRIALS, f"Testing {entry.model.label} as tuned"):
+            outcome = experiment.run_or_raise(made, ranked, searches)
     if not outcome.searches:
         raise OptionError(f"{entry.model.name} cannot be tuned. {outcome.note}")
     return outcome

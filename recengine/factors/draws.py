@@ -49,7 +49,7 @@ class Draw(NamedTuple):
 
     def regression(self, items: Codes, weights: Floats) -> Regression:
         design, offsets = self.rated.take(items)
-        return Regression(design, self.root, offsets, weights[items])
+        return Regression(design, self.root, offsets, weights[items], steady=True)
 
 
 def with_unknown(vectors: Numbers, unknown: Numbers | float = 0.0) -> NDArray[np.float32]:

@@ -53,7 +53,8 @@ class Solved(NamedTuple):
 class Regression:
     """What the rows have in common. The prior's covariance is `root @ root.T`.
 
-    `offsets` and `weights` go by column.
+    `offsets` and `weights` go by column. `steady` makes the matrix products in double precision,
+    since in single precision a row's last digit depends on how many rows are solved with it.
     """
 
     def __init__(
@@ -62,10 +63,13 @@ class Regression:
         root: Floats,
         offsets: NDArray[np.floating],
         weights: NDArray[np.floating] | float = 1.0,
+        steady: bool = False,
     ) -> None:
         # The kernel works where the prior's covariance is the identity.
         self._size = len(root)
         self._root, self._inverse = as_padded(root), as_padded(np.linalg.inv(root).T)
+        if steady:
+            self._root, self._inverse = np.float64(self._root), np.float64(self._inverse)
         self._design = np.matmul(design, self._root, out=padded(len(design), self._size))
         self._columns = np.empty((len(design), 2), np.float32)
         self._columns[:, 0], self._columns[:, 1] = offsets, weights

@@ -13,16 +13,27 @@ from recengine.parameters import usually
 from recengine.ratings import Ratings
 
 _FIRST_SPREAD = 0.1
+_LEAST_NOISE_LEVEL = 12.0
+_REG_HELP = "Pulls every factor toward 0. It is scaled to the size of the data, so 1 suits most."
+
+
+def _noise_level(ratings: Ratings) -> float:
+    """About the largest singular value that pure noise has in a table like this.
+
+    A ridge removes all that is weaker than itself, so one of this size keeps what is real.
+    """
+    level = sum(np.sqrt(len(ratings) / len(ids)) for ids in (ratings.users, ratings.items))
+    return max(float(level), _LEAST_NOISE_LEVEL)
 
 
 class AlsParameters(Seeded):
     factors: int = factors_field(50)
     reg: float = Field(
-        12.0,
-        ge=0.01,
-        le=100_000,
-        description="Pulls every factor toward 0.",
-        json_schema_extra=usually(1, 50),
+        1.0,
+        ge=0.001,
+        le=1_000,
+        description=_REG_HELP,
+        json_schema_extra=usually(0.05, 3),
     )
     bias_reg: float = Field(
         3.0,
@@ -43,7 +54,8 @@ class Als(FactorModel[AlsParameters]):
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
-        root = np.diag(np.array([chosen.bias_reg] + [chosen.reg] * chosen.factors) ** -0.5)
+        self.ridge = chosen.reg * _noise_level(ratings)
+        root = np.diag(np.array([chosen.bias_reg] + [self.ridge] * chosen.factors) ** -0.5)
         sides = [self._entries(ratings, rows) for rows in (ratings.by_item, ratings.by_user)]
         latest = _FIRST_SPREAD * random.standard_normal((len(ratings.users), len(root)), np.float32)
         latest[:, 0] = 0
@@ -57,7 +69,7 @@ class Als(FactorModel[AlsParameters]):
 
 
 class IalsParameters(Seeded):
-    factors: int = factors_field(64)
+    factors: int = factors_field(128)
     alpha: float = Field(
         2.0,
         ge=0.01,
@@ -69,7 +81,7 @@ class IalsParameters(Seeded):
         1.0,
         ge=0.001,
         le=1_000,
-        description="Pulls every factor toward 0. It is scaled to the data: 1 suits most.",
+        description=_REG_HELP,
         json_schema_extra=usually(0.05, 3),
     )
     epochs: int = epochs_field(10)
@@ -92,21 +104,20 @@ class Ials(FactorModel[IalsParameters]):
 
     def _evidence(self, ratings: Ratings, values: Floats) -> tuple[Floats, Floats]:
         """The prior pulls every pair toward 0 with weight 1; a rated pair makes up for that."""
-        confidence = self.parameters.alpha * strength(ratings, values)
-        return 1 + 1 / confidence, confidence
+        liking = strength(ratings, values)
+        confidence = self.parameters.alpha * liking
+        return (1 + 1 / confidence) * np.sqrt(liking), confidence
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
-        # The ridge cuts off singular values, and those of noise grow as this root does.
-        shorter = min(len(ratings.users), len(ratings.items))
-        ridge = chosen.reg * np.sqrt(len(ratings) / shorter) * (1 + chosen.alpha)
+        self.ridge = chosen.reg * chosen.alpha * _noise_level(ratings)
         sides = [self._entries(ratings, rows) for rows in (ratings.by_item, ratings.by_user)]
         shape = len(ratings.users), chosen.factors
         latest: Singles = _FIRST_SPREAD * random.standard_normal(shape, np.float32)
         for turn in range(2 * chosen.epochs):
             with progress.step(turn, 2 * chosen.epochs):
                 other, precise = latest, np.float64(latest)
-                precision = precise.T @ precise + ridge * np.eye(chosen.factors)
+                precision = precise.T @ precise + self.ridge * np.eye(chosen.factors)
                 root = np.linalg.inv(np.linalg.cholesky(precision)).T
                 latest = Regression(other, root, np.zeros(1)).solve(sides[turn % 2]).means
         items = Items(with_unknown(other), np.zeros(len(other) + 1))

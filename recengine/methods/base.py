@@ -89,10 +89,17 @@ class Method(ABC, Generic[Settings]):
         pairs = Pairs(np.repeat(users, len(items)), np.tile(items, len(users)))
         return self._score(pairs).values.reshape(len(users), len(items))
 
-    def _explainer_without(self, position: int) -> tuple["Method[Settings]", str]:
-        """A model that has not seen one rating, and how it was made."""
-        others = self.ratings.subset(np.arange(len(self.ratings)) != position)
-        return self.unfitted().fit(others), "The method was fitted again without that rating."
+    def _reason_at(self, user: int, item: int, time: float | None) -> Reasoning:
+        """Like `_reason`, for a method that makes use of when the rating is given."""
+        return self._reason(user, item)
+
+    def _reason_without(self, position: int) -> tuple[Reasoning, str]:
+        """The terms for a rated pair, with its own rating kept from the method; and how it was."""
+        ratings = self.ratings
+        others = self.unfitted().fit(ratings.subset(np.arange(len(ratings)) != position))
+        user, item = ratings.pair_at(position)
+        pair = others._pairs(ratings.users.id(user), ratings.items.id(item))
+        return others._reason(int(pair.users[0]), int(pair.items[0])), "Fitted again without it."
 
     @property
     def label(self) -> str:
@@ -202,10 +209,17 @@ class Method(ABC, Generic[Settings]):
                 )
             yield lists
 
-    def explain(self, user: Id | Rated, item: Id, *, hide_rating: bool = False) -> Explanation:
+    def explain(
+        self,
+        user: Id | Rated,
+        item: Id,
+        *,
+        timestamp: float | None = None,
+        hide_rating: bool = False,
+    ) -> Explanation:
         """The terms behind one prediction. `hide_rating` keeps the pair's own rating from it.
 
-        A mapping of item to rating stands for a newcomer.
+        A mapping of item to rating stands for a newcomer. A hidden rating keeps its own time.
         """
         ratings = self.ratings
         if isinstance(user, Mapping):
@@ -214,14 +228,14 @@ class Method(ABC, Generic[Settings]):
             ids.id(ids.code(name)) for ids, name in ((ratings.users, user), (ratings.items, item))
         )
         position = ratings.position(user, item)
-        model: Method[Settings] = self
         hidden = None
         if hide_rating and position is not None:
             if len(ratings) == 1:
                 raise DataError("That is the only rating, so nothing is left to predict it from.")
-            model, hidden = self._explainer_without(position)
-        pair = model._pairs(user, item)
-        reasoning = model._reason(int(pair.users[0]), int(pair.items[0]))
+            reasoning, hidden = self._reason_without(position)
+        else:
+            codes = ratings.users.code(user), ratings.items.code(item)
+            reasoning = self._reason_at(*codes, timestamp)
         actual = None if position is None else float(ratings.values[position])
         return self._explanation(user, item, reasoning, actual, hidden)
 

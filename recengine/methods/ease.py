@@ -135,11 +135,9 @@ class Ease(Method[EaseParameters]):
         own = self.ratings.by_user.take(np.array([user], np.int32))
         return self._reason_from(History(own.indices, own.values), item, self.parameters.novelty)
 
-    def _explainer_without(self, position: int) -> tuple["Ease", str]:
-        return self, (
-            "That rating is left out of the user's side only: "
-            "the weights between items are as they were fitted."
-        )
+    def _reason_without(self, position: int) -> tuple[Reasoning, str]:
+        how = "Left out of the user's side only; the weights between items have seen it."
+        return self._reason(*self.ratings.pair_at(position)), how
 
     def _reason_newcomer(self, history: History, item: int) -> Reasoning:
         return self._reason_from(history, item, self._novelty_for(history))

@@ -4,10 +4,9 @@ A score is `centre + spread * (item's offset + item's design · user's vector)`,
 model's draws. Given the items, a user's vector is one small regression on their ratings.
 """
 
-import copy
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +70,6 @@ class FactorModel(Method[Settings]):
     _vectors: Singles | None
     """Every user's, then an unknown one's; or None, to solve for them when they are asked about."""
     _item_weights: Floats
-    _hiding = False
 
     @abstractmethod
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
@@ -159,9 +157,6 @@ class FactorModel(Method[Settings]):
 
     def _reason(self, user: int, item: int) -> Reasoning:
         users = np.array([user], np.int32)
-        if self._hiding:
-            items, values = self.ratings.by_user.row(user)
-            return self._reason_newcomer(History(items[items != item], values[items != item]), item)
         lacking = lacking_ratings(user, item)
         return self._reason_known(users, item)._replace(
             fallback=lacking and f"{lacking}, so a typical one stands in."
@@ -198,11 +193,12 @@ class FactorModel(Method[Settings]):
             self.ratings.items, self._centre, self._spread, self.biased, self.predicts_ratings
         )
 
-    def _explainer_without(self, position: int) -> tuple[Self, str]:
-        hiding = copy.copy(self)
-        hiding._hiding = True
-        how = "redid only the user's side without it; the items' factors have seen it."
-        return hiding, f"Methods with factors {how}"
+    def _reason_without(self, position: int) -> tuple[Reasoning, str]:
+        user, item = self.ratings.pair_at(position)
+        items, values = self.ratings.by_user.row(user)
+        others = History(items[items != item], values[items != item])
+        how = "Left out of the user's side only; the items' factors have seen it."
+        return self._reason_newcomer(others, item), how
 
 
 def distinct(codes: Codes) -> tuple[Codes, Codes]:

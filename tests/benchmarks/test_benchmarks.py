@@ -3,8 +3,8 @@ import sys
 import numpy as np
 import pytest
 
-from benchmarks import knn
 from benchmarks.generated import generate
+from benchmarks.race import race
 from benchmarks.suite import Case
 
 
@@ -16,11 +16,9 @@ def test_generated_ratings_are_distinct_and_long_tailed():
     assert counts.max() > 5 * counts.median()
 
 
-def test_contenders_are_scored_on_the_same_rows(monkeypatch):
+def test_contenders_are_scored_on_the_same_rows():
     pytest.importorskip("surprise")
-    monkeypatch.setattr(knn, "PEERS", ["surprise"])
-    monkeypatch.setattr(knn, "TASKS", ["item-knn"])
     case = Case("small", generate(4_000, 120, 90), sys.executable)
-    ours, theirs = knn.speed(case)
+    ours, theirs = race(case, "item-knn", ["surprise"])
     assert np.isclose(ours["rmse"], theirs["rmse"], atol=0.06)
     assert (ours["library"], theirs["library"]) == ("recengine", "surprise")

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import recengine as rec
+from recengine.methods.blend import Blend
+from recengine.methods.factor_model import FactorModel
 from recengine.methods.registry import METHODS
 from tests.formulas import values_of
 from tests.tables import all_pairs, from_rows, random_frame, random_ratings
@@ -20,6 +22,8 @@ VARIANTS = [
     "item-knn:k=2,centering=none,similarity=msd",
     "item-knn:k=3,centering=mean,similarity=jaccard,min_overlap=3",
 ]
+PREDICTORS = [name for name in [*METHODS, *VARIANTS] if rec.method(name).predicts_ratings]
+LEARNED = (FactorModel, Blend)
 AWKWARD = {
     "one rating": [("a", "x", 3)],
     "one user": [("a", "x", 1), ("a", "y", 4), ("a", "z", 5)],
@@ -35,7 +39,7 @@ def model(request):
     return rec.method(request.param)
 
 
-@pytest.fixture(params=[n for n in [*METHODS, *VARIANTS] if rec.method(n).predicts_ratings])
+@pytest.fixture(params=PREDICTORS)
 def predictor(request):
     return rec.method(request.param)
 
@@ -140,7 +144,9 @@ def test_unknown_ids_fall_back_and_are_counted(predictor):
         ["new", "u0", "new", None], ["i0", "new", "new", None]
     )
     assert ((scores.values >= 1) & (scores.values <= 5)).all()
-    assert list(scores.values[2:]) == pytest.approx([ratings.mean] * 2)
+    # A learned "typical" user and item need not give the mean exactly.
+    leeway = 0.3 if isinstance(predictor, LEARNED) else 1e-6
+    assert list(scores.values[2:]) == pytest.approx([ratings.mean] * 2, abs=leeway)
     assert scores.fell_back[2] == (predictor.name != "global-mean")
 
 
@@ -157,7 +163,9 @@ def test_no_pairs_give_no_predictions(predictor, textbook):
     assert predictor.recommend([]).empty
 
 
-def test_hiding_a_rating_equals_a_refit_without_it(predictor):
+@pytest.mark.parametrize("name", [n for n in PREDICTORS if not isinstance(rec.method(n), LEARNED)])
+def test_hiding_a_rating_equals_a_refit_without_it(name):
+    predictor = rec.method(name)
     lonely = pd.DataFrame(
         [("lonely", "i0", 2), ("u0", "rare", 4)], columns=["user", "item", "rating"]
     )

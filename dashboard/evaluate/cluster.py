@@ -1,0 +1,48 @@
+"""Comparing on the operator's Dask cluster. No visitor can set its address, or see it."""
+
+import os
+from collections.abc import Hashable, Sequence
+from concurrent.futures import wait
+from functools import partial
+from typing import Any
+
+from dashboard.jobs import Job, Runner
+from dashboard.store import STORE
+from dashboard.work import Task
+from recengine import progress
+
+_POLL_SECONDS = 0.15
+
+# These jobs only wait for the cluster, so they must not take the threads of those that compute.
+_WAITING = Runner(STORE)
+
+
+def scheduler() -> str | None:
+    return os.environ.get("RECENGINE_SCHEDULER", "").strip() or None
+
+
+def all_at_once(tasks: Sequence[Task]) -> list[Task]:
+    """The same tasks for `in_turn`. While it waits for one, those after it run too."""
+    asker = object()
+    jobs: dict[Hashable, Job] = {}
+
+    def ask(task: Task) -> Job:
+        job = jobs.get(task.key)
+        if job is None or not job.future.done():
+            job = jobs[task.key] = _WAITING.ask(asker, task.key, task.compute)
+        return job
+
+    def result(number: int) -> Any:
+        try:
+            while True:
+                job, *_ = map(ask, tasks[number:])
+                if wait([job.future], _POLL_SECONDS).done:
+                    return job.future.result()
+                progress.report(job.done)
+        except BaseException:
+            for task in tasks:
+                _WAITING.cancel(asker, task.key)
+            jobs.clear()
+            raise
+
+    return [task._replace(compute=partial(result, number)) for number, task in enumerate(tasks)]
