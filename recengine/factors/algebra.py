@@ -15,11 +15,14 @@ from recengine.factors.lanes import (
 )
 from recengine.parallel import helper
 
+Row = int | np.uint32
+"""Unsigned, to spare the check for a negative index."""
+
 _TILE = 4
 
 
 @helper
-def dot(left: Table, left_row: int, right: Table, right_row: int) -> np.float32:
+def dot(left: Table, left_row: int, right: Table, right_row: Row) -> np.float32:
     sums = repeat(0.0)
     for at in range(0, left.shape[1], LANES):
         sums = times_plus(load(left, left_row, at), load(right, right_row, at), sums)
@@ -27,13 +30,13 @@ def dot(left: Table, left_row: int, right: Table, right_row: int) -> np.float32:
 
 
 @helper
-def set_scaled(target: Table, row: int, factor: np.float32, source: Table, source_row: int) -> None:
+def set_scaled(target: Table, row: int, factor: np.float32, source: Table, source_row: Row) -> None:
     for at in range(0, target.shape[1], LANES):
         store(target, row, at, times(repeat(factor), load(source, source_row, at)))
 
 
 @helper
-def add_scaled(target: Table, row: int, factor: np.float32, source: Table, source_row: int) -> None:
+def add_scaled(target: Table, row: int, factor: np.float32, source: Table, source_row: Row) -> None:
     for at in range(0, target.shape[1], LANES):
         added = times_plus(repeat(factor), load(source, source_row, at), load(target, row, at))
         store(target, row, at, added)

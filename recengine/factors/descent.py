@@ -127,10 +127,10 @@ def _descend_block(
     pace: Pace,
 ) -> None:
     users, items, biases, item_biases = learned
-    ratings, one = (entries.indices, entries.values), np.float32(1)
+    indices, values, one = entries.indices, entries.values, np.float32(1)
     for user in range(first, last):
         visitor = starts[user], stops[user], users, user, one, biases[user]
-        biases[user] = _visit(*ratings, *visitor, items, item_biases, pace)
+        biases[user] = _visit(indices, values, *visitor, items, item_biases, pace)
 
 
 @kernel

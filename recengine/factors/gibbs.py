@@ -13,7 +13,7 @@ from scipy.linalg import solve_triangular
 from recengine import progress
 from recengine.arrays import Floats
 from recengine.factors.company import Company
-from recengine.factors.draws import Draw, Items, with_unknown
+from recengine.factors.draws import Draw, Items, Numbers, with_unknown
 from recengine.factors.solving import Entries, Regression, Singles
 
 _BURN_IN = 0.2
@@ -49,7 +49,7 @@ class _Side:
     ) -> None:
         self._entries, self._features, self._shape, self._random = entries, features, shape, seed
         self._halves = np.diff(entries.starts) / 2
-        self._gram = np.float64(features[:-1]).T @ features[:-1]
+        self._gram = features[:-1].astype(np.float64).T @ features[:-1]
         self._scale = _PRIOR_ROWS * np.diag([_BIAS_VARIANCE] + [_FACTOR_VARIANCE] * (size - 1))
         self._pull = 1.0
         self._streams: dict[int, np.random.Generator] = {}
@@ -62,7 +62,7 @@ class _Side:
         random, (count, size) = self._random, self.vectors.shape
         pulls = np.append(np.full(len(self._gram) - 2, self._pull), [1.0, 1.0])
         lower = np.linalg.cholesky(self._gram + np.diag(pulls))
-        halfway = _solve(lower, np.float64(self._features[:-1].T @ self.vectors))
+        halfway = _solve(lower, (self._features[:-1].T @ self.vectors).astype(np.float64))
         scatter = self.vectors.T @ self.vectors - halfway.T @ halfway + self._scale
         # Bartlett's decomposition of a Wishart matrix.
         bartlett = np.tril(random.standard_normal((size, size)), -1)
@@ -77,7 +77,7 @@ class _Side:
 
     def draw_rows(self, other: "_Side", common: float) -> float:
         """Every vector and precision, given the other side. Returns a new common precision."""
-        priors = self._features @ np.float32(self.tastes)
+        priors = self._features @ self.tastes.astype(np.float32)
         design, offsets = Items.with_biases(other.vectors)
         regression = Regression(design, self.root, offsets, other.precisions)
         solved = regression.solve(self._entries, priors, common * self.precisions, self._noise)
@@ -104,6 +104,12 @@ class _Side:
         return self._streams[first].standard_normal((count, len(self.root)), np.float32)
 
 
+def draws_kept(ratings: int, items: int, factors: int) -> tuple[int, int]:
+    """How many, and the bytes of each."""
+    room, each = max(_BYTES_FOR_DRAWS, _BYTES_A_RATING * ratings), 4 * (items + 1) * (factors + 3)
+    return int(np.clip(room // each, _FEWEST_DRAWS, _MOST_DRAWS)), each
+
+
 def sample(
     by_user: Entries,
     by_item: Entries,
@@ -114,8 +120,7 @@ def sample(
 ) -> Posterior:
     users = _Side(by_user, company.users, factors + 1, _USER_SHAPE, random)
     items = _Side(by_item, company.items, factors + 1, _ITEM_SHAPE, random)
-    room = max(_BYTES_FOR_DRAWS, _BYTES_A_RATING * len(by_user.values))
-    count = np.clip(room // (4 * len(company.items) * (factors + 3)), _FEWEST_DRAWS, _MOST_DRAWS)
+    count, _ = draws_kept(len(by_user.values), len(items.vectors), factors)
     first = int(_BURN_IN * sweeps)
     kept = set(np.linspace(sweeps - 1, first, count).round())
     draws, common = [], 1.0
@@ -140,5 +145,5 @@ def sample(
     return Posterior(draws, user_means, item_means * common_sum / len(draws))
 
 
-def _solve(lower: Floats, given: Floats, transposed: str = "N") -> Floats:
+def _solve(lower: Numbers, given: Numbers, transposed: str = "N") -> Floats:
     return solve_triangular(lower, given, transposed, lower=True, check_finite=False)

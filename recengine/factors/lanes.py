@@ -4,13 +4,14 @@ numba does not keep a loop's running vectors in registers by itself. Tables that
 way come from `padded`. Nothing is checked against their bounds.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 LANES = 16
@@ -46,6 +47,11 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _lanes = _Lanes()
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's own is typed as if callers passed the typing context too."""
+    return extending.intrinsic(definition)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -67,9 +67,10 @@ class Regression:
     ) -> None:
         # The kernel works where the prior's covariance is the identity.
         self._size = len(root)
-        self._root, self._inverse = as_padded(root), as_padded(np.linalg.inv(root).T)
-        if steady:
-            self._root, self._inverse = np.float64(self._root), np.float64(self._inverse)
+        self._root, self._inverse = (
+            as_padded(square).astype(np.float64 if steady else np.float32, copy=False)
+            for square in (root, np.linalg.inv(root).T)
+        )
         self._design = np.matmul(design, self._root, out=padded(len(design), self._size))
         self._columns = np.empty((len(design), 2), np.float32)
         self._columns[:, 0], self._columns[:, 1] = offsets, weights
@@ -116,6 +117,12 @@ class Regression:
 
         run_all(solve_run, tasks(counts))
         return solved
+
+
+def seconds_to_solve(entries: int, rows: int, size: int) -> float:
+    """Roughly, on two cores. A row with fewer entries than `size` needs a smaller system."""
+    system = min(size, entries / rows)
+    return entries * size * (1e-10 + 8e-12 * system) + rows * (size + system**2) * 2e-9
 
 
 def tasks(counts: NDArray[np.integer]) -> list[slice]:
@@ -188,10 +195,10 @@ def _solve_rows(
         set_scaled(vectors, _SOLVED, one, means, place)
         add_scaled(vectors, _SOLVED, one, deviations, place)
         misfit = 0.0
-        for entry in range(np.uint64(start), np.uint64(stop)):
-            column = np.uint32(indices[entry])
-            error = values[entry] - columns[column, 0] - dot(vectors, _SOLVED, design, column)
-            misfit += weights[entry] * columns[column, 1] * error * error
+        for at in range(np.uint64(start), np.uint64(stop)):
+            column = np.uint32(indices[at])
+            error = values[at] - columns[column, 0] - dot(vectors, _SOLVED, design, column)
+            misfit += weights[at] * columns[column, 1] * error * error
         misfits[place] = misfit
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 from recengine import progress
 from recengine.arrays import Floats
 from recengine.factors.draws import Draw, Items, with_unknown
-from recengine.factors.solving import Regression, Singles
+from recengine.factors.solving import Regression, Singles, seconds_to_solve
 from recengine.methods.confidence import strength
 from recengine.methods.factor_model import FactorModel, Seeded, epochs_field, factors_field
 from recengine.parameters import usually
@@ -51,6 +51,10 @@ class Als(FactorModel[AlsParameters]):
     formula = r"\mu+b_u+b_i+p_u\cdot q_i"
     colour = "#2B7FA8"
     Parameters = AlsParameters
+
+    def _seconds(self, ratings: int, rows: int) -> float:
+        chosen = self.parameters
+        return chosen.epochs * seconds_to_solve(2 * ratings, rows, chosen.factors + 1)
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
@@ -108,6 +112,10 @@ class Ials(FactorModel[IalsParameters]):
         confidence = self.parameters.alpha * liking
         return (1 + 1 / confidence) * np.sqrt(liking), confidence
 
+    def _seconds(self, ratings: int, rows: int) -> float:
+        chosen = self.parameters
+        return chosen.epochs * seconds_to_solve(2 * ratings, rows, chosen.factors + 1)
+
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
         self.ridge = chosen.reg * chosen.alpha * _noise_level(ratings)
@@ -116,7 +124,7 @@ class Ials(FactorModel[IalsParameters]):
         latest: Singles = _FIRST_SPREAD * random.standard_normal(shape, np.float32)
         for turn in range(2 * chosen.epochs):
             with progress.step(turn, 2 * chosen.epochs):
-                other, precise = latest, np.float64(latest)
+                other, precise = latest, latest.astype(np.float64)
                 precision = precise.T @ precise + self.ridge * np.eye(chosen.factors)
                 root = np.linalg.inv(np.linalg.cholesky(precision)).T
                 latest = Regression(other, root, np.zeros(1)).solve(sides[turn % 2]).means

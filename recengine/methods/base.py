@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from recengine import latex, progress
 from recengine.arrays import UNKNOWN, Codes, Flags, Floats, lookup
@@ -13,6 +14,7 @@ from recengine.errors import DataError, InputError, OptionError
 from recengine.history import NEWCOMER, Rated, history_of
 from recengine.history import History as History
 from recengine.ids import Id, OneOrMany, as_text
+from recengine.methods.estimate import Estimate
 from recengine.methods.explanation import CONTRIBUTION, Explanation, Reasoning
 from recengine.methods.lists import Genres, listable, top_lists, whole_number
 from recengine.parameters import Parameters, spelled
@@ -78,6 +80,10 @@ class Method(ABC, Generic[Settings]):
     def _reason_newcomer(self, history: History, item: int) -> Reasoning:
         """Terms that add up to the item's score in `_score_newcomer`."""
 
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        """What it costs beyond a few passes over the ratings and the pairs."""
+        return Estimate()
+
     @property
     def _scores_a_batch(self) -> int:
         """The size of the blocks that `_score_all` is asked for."""
@@ -131,9 +137,16 @@ class Method(ABC, Generic[Settings]):
         if not self.predicts_ratings:
             raise OptionError(f"{self.name} only ranks items, so it cannot predict a rating.")
 
+    def estimate(self, ratings: Ratings, predictions: int = 0) -> Estimate:
+        """The memory and rough time of a fit, and of predicting that many pairs after it."""
+        passes = Estimate(24 * len(ratings), 2e-8 * len(ratings))
+        pairs = Estimate(64 * predictions, 1e-7 * predictions)
+        return passes + pairs + self._estimate(ratings, predictions)
+
     def fit(self, ratings: Ratings) -> Self:
         if not isinstance(ratings, Ratings):
             raise DataError(f"fit takes Ratings, not {type(ratings).__name__}: use load() first.")
+        self.estimate(ratings).require_room(self.label, psutil.virtual_memory().total)
         self._ratings = None
         self._fit(ratings)
         self._ratings = ratings

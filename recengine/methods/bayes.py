@@ -9,14 +9,17 @@ from recengine.arrays import Codes, Floats
 from recengine.errors import OptionError
 from recengine.factors import gibbs
 from recengine.factors.company import Company
+from recengine.factors.solving import seconds_to_solve
 from recengine.history import History
 from recengine.ids import OneOrMany
+from recengine.methods.estimate import Estimate
 from recengine.methods.explanation import Interval, Reasoning
 from recengine.methods.factor_model import FactorModel, People, Seeded, distinct, factors_field
 from recengine.parameters import usually
 from recengine.ratings import Ratings
 
 USUAL_CHANCE = 0.8
+MOST_SWEEPS = 100_000
 
 
 class BayesParameters(Seeded):
@@ -24,7 +27,7 @@ class BayesParameters(Seeded):
     sweeps: int = Field(
         200,
         ge=2,
-        le=100_000,
+        le=MOST_SWEEPS,
         description="How often everything is sampled anew. More is slower, and steadier.",
         json_schema_extra=usually(20, 400),
     )
@@ -37,10 +40,23 @@ class Bayes(FactorModel[BayesParameters]):
     colour = "#7C5CFA"
     Parameters = BayesParameters
 
+    def _seconds(self, ratings: int, rows: int) -> float:
+        chosen = self.parameters
+        return chosen.sweeps * (
+            seconds_to_solve(2 * ratings, rows, chosen.factors + 1) + 2e-8 * rows * chosen.factors
+        )
+
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        rows, size = len(ratings.users) + len(ratings.items), self.parameters.factors + 1
+        count, each = gibbs.draws_kept(len(ratings), len(ratings.items), self.parameters.factors)
+        solving = count * seconds_to_solve(len(ratings), len(ratings.users), size)
+        own = Estimate(count * each + 1_000 * rows, solving * min(1, predictions / rows))
+        return super()._estimate(ratings, predictions) + own
+
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
         self._company = Company(ratings, random)
-        sides = (self._entries(ratings, rows) for rows in (ratings.by_user, ratings.by_item))
+        sides = self._entries(ratings, ratings.by_user), self._entries(ratings, ratings.by_item)
         posterior = gibbs.sample(*sides, self._company, chosen.factors, chosen.sweeps, random)
         self._draws, self._user_weights, self._item_weights = posterior
         self._vectors = None

@@ -14,7 +14,8 @@ from recengine.latex import operand
 from recengine.methods import moods
 from recengine.methods.base import Method, Pairs, Scores
 from recengine.methods.baselines import Bias
-from recengine.methods.bayes import Bayes, BayesParameters
+from recengine.methods.bayes import MOST_SWEEPS, Bayes, BayesParameters
+from recengine.methods.estimate import Estimate
 from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
 from recengine.methods.knn import ItemKnn, UserKnn
 from recengine.parallel import one_blas_thread
@@ -50,6 +51,16 @@ class Blend(Method[BlendParameters]):
     colour = "#C026D3"
     Parameters = BlendParameters
 
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        """Every member is fitted twice, the first time with half the sweeps."""
+        asked = predictions + self._validated(ratings)
+        members = self._new_members(self.parameters.sweeps * 3 // 2)
+        costs = [member._estimate(ratings, asked) for member in members]
+        return sum(costs, Estimate(24 * len(ratings)))
+
+    def _validated(self, ratings: Ratings) -> int:
+        return min(int(self.parameters.validation * len(ratings)), _MOST_VALIDATED)
+
     def _fit(self, ratings: Ratings) -> None:
         self._weights, self._timed_weights = np.zeros(_CORRECTORS), np.zeros(_CORRECTORS + _MOODS)
         with progress.step(0, 2):
@@ -57,19 +68,23 @@ class Blend(Method[BlendParameters]):
         with progress.step(1, 2):
             self._fit_members(ratings, self.parameters.sweeps)
 
-    def _fit_members(self, ratings: Ratings, sweeps: int) -> None:
+    def _new_members(self, sweeps: int) -> tuple[Bayes, ItemKnn, UserKnn, Bias]:
         chosen = self.parameters
-        self._bayes = Bayes(factors=chosen.factors, sweeps=sweeps, seed=chosen.seed).fit(ratings)
-        with progress.step(99, 100):
-            self._bias = Bias().fit(ratings)
-            # A few items with the same audience tell the most that `bayes` does not know.
-            item_knn = ItemKnn(similarity="cosine", k=10, shrinkage=0).fit(ratings)
-            user_knn = UserKnn().fit(ratings)
+        bayes = Bayes(factors=chosen.factors, sweeps=min(sweeps, MOST_SWEEPS), seed=chosen.seed)
+        # A few items with the same audience tell the most that `bayes` does not know.
+        return bayes, ItemKnn(similarity="cosine", k=10, shrinkage=0), UserKnn(), Bias()
+
+    def _fit_members(self, ratings: Ratings, sweeps: int) -> None:
+        self._bayes, item_knn, user_knn, self._bias = self._new_members(sweeps)
         self._members: list[Method[Any]] = [self._bayes, item_knn, user_knn, self._bias]
+        self._bayes.fit(ratings)
+        with progress.step(99, 100):
+            for member in self._members[1:]:
+                member.fit(ratings)
 
     def _weigh(self, ratings: Ratings) -> None:
         """Ridge regression of what `bayes` misses, on ratings that no member was fitted on."""
-        count = min(int(self.parameters.validation * len(ratings)), _MOST_VALIDATED)
+        count = self._validated(ratings)
         if count < _FEWEST_VALIDATED or not ratings.values.std():
             return
         held = np.random.default_rng(self.parameters.seed).permutation(len(ratings)) < count
@@ -194,4 +209,4 @@ def _weighted(weights: Floats, rows: Floats) -> Floats:
 def _ridge(rows: Floats, wanted: Floats) -> Floats:
     pull = (_PULL * np.mean(wanted**2) or 1.0) * np.eye(len(rows))
     with one_blas_thread:
-        return np.linalg.solve(rows @ rows.T + pull, rows @ wanted)
+        return np.linalg.solve(rows @ rows.T + pull, rows @ wanted).astype(np.float64)

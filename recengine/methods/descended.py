@@ -1,6 +1,7 @@
 """`svd`, `svdpp` and `nmf`: the factor models that Surprise's users know by these names."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -76,19 +77,24 @@ class _Descended(FactorModel[Settings]):
     def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
         """The users' vectors and the items, each with a last row for the unknown."""
 
+    def _seconds(self, ratings: int, rows: int) -> float:
+        chosen = self.parameters.model_dump()
+        return float(chosen["epochs"] * ratings * (8e-9 + 1e-10 * chosen["factors"]))
+
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         users, items = self._learn(ratings, random)
-        self._vectors = np.float32(users)
+        self._vectors = users = users.astype(np.float32)
         some = slice(None, None, 1 + len(ratings) // _NOISE_SAMPLE)
         rows, columns = (
             np.array(codes[some]) for codes in (ratings.user_codes, ratings.item_codes)
         )
-        fitted = items.score(self._vectors, rows, columns)
+        fitted = items.score(users, rows, columns)
         errors = self._evidence(ratings, ratings.values[some])[0] - fitted
-        self._item_weights /= max(np.mean(errors**2), _LEAST_NOISE)
-        around = np.float64(users[:-1] - users[-1])
+        self._item_weights /= max(float(np.mean(errors**2)), _LEAST_NOISE)
+        around = (users[:-1] - users[-1]).astype(np.float64)
         covariance = around.T @ around / len(around) + 1e-4 * np.eye(around.shape[1])
-        self._draws = [Draw(items, items, np.float64(users[-1:]), np.linalg.cholesky(covariance))]
+        typical = users[-1:].astype(np.float64)
+        self._draws = [Draw(items, items, typical, np.linalg.cholesky(covariance))]
 
     def _reason_known(self, user: Codes, item: int) -> Reasoning:
         ((draw, (vector,)),) = self._vectors_of(user)
@@ -101,7 +107,7 @@ class Svd(_Descended[SvdParameters]):
     summary = "Biases and hidden traits of users and items, learned by gradient descent."
     formula = r"\mu+b_u+b_i+p_u\cdot q_i"
     colour = "#9C6ADE"
-    Parameters: type[SvdParameters] = SvdParameters
+    Parameters: ClassVar[type[SvdParameters]] = SvdParameters
 
     def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
         counts, factors = (len(ratings.users), len(ratings.items)), self.parameters.factors

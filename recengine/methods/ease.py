@@ -8,8 +8,9 @@ from recengine import latex
 from recengine.arrays import UNKNOWN, Codes, Floats
 from recengine.methods.base import History, Method, Pairs, Scores, lacking_ratings
 from recengine.methods.confidence import strength
+from recengine.methods.estimate import Estimate
 from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
-from recengine.methods.item_weights import fit_weights
+from recengine.methods.item_weights import fit_weights, square_to_invert
 from recengine.parallel import one_blas_thread, run_all
 from recengine.parameters import Parameters, usually
 from recengine.ratings import RATING, Ratings
@@ -71,6 +72,11 @@ class Ease(Method[EaseParameters]):
     Parameters = EaseParameters
     predicts_ratings = False
     suits_implicit = True
+
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        side, precision = square_to_invert(ratings.by_user, self.parameters.memory * 10**6)
+        inverting = Estimate(precision.itemsize * side**2, 1.5e-12 * precision.itemsize * side**3)
+        return inverting + Estimate(40 * len(ratings), 1.5e-7 * len(ratings))
 
     def _fit(self, ratings: Ratings) -> None:
         chosen, strengths = self.parameters, strength(ratings, ratings.values)

@@ -15,10 +15,12 @@ from pydantic import Field
 from recengine import progress
 from recengine.arrays import UNKNOWN, Codes, Floats, frozen
 from recengine.factors.draws import Draw, Numbers
+from recengine.factors.lanes import LANES
 from recengine.factors.solving import Entries, Singles, Solved
 from recengine.history import History
 from recengine.methods import factor_terms
 from recengine.methods.base import Method, Pairs, Scores, Settings, lacking_ratings
+from recengine.methods.estimate import Estimate
 from recengine.methods.explanation import Reasoning
 from recengine.parallel import one_blas_thread
 from recengine.parameters import Parameters, usually
@@ -75,6 +77,15 @@ class FactorModel(Method[Settings]):
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         """Set `_draws` and `_vectors`."""
 
+    @abstractmethod
+    def _seconds(self, ratings: int, rows: int) -> float:
+        """To train on that many ratings, by that many users and items together."""
+
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        rows = len(ratings.users) + len(ratings.items)
+        tables = 20 * rows * (self.parameters.model_dump()["factors"] + LANES)
+        return Estimate(24 * len(ratings) + tables, self._seconds(len(ratings), rows))
+
     def _fit(self, ratings: Ratings) -> None:
         self._centre, self._spread = self._units(ratings)
         self._item_weights = np.ones(len(ratings.items))
@@ -94,7 +105,7 @@ class FactorModel(Method[Settings]):
 
     def _known(self, users: Codes) -> People:
         ones = np.ones(len(users))
-        return People(self.ratings.by_user.take(users), np.float32(ones[:, None]), ones)
+        return People(self.ratings.by_user.take(users), ones[:, None].astype(np.float32), ones)
 
     def _newcomer(self, history: History) -> People:
         row = one_row(*history, len(self.ratings.items))
@@ -117,7 +128,7 @@ class FactorModel(Method[Settings]):
             shared = None if noise is None else _repeated(noise[number])
             with one_blas_thread, progress.step(number, len(self._draws)):
                 regression = draw.regression(items, self._item_weights)
-                priors = np.float32(people.features @ draw.tastes)
+                priors = (people.features @ draw.tastes).astype(np.float32)
                 solved = regression.solve(entries, priors, people.weights, shared)
             yield draw, solved
 

@@ -6,6 +6,7 @@ L P L = L - X' (X L^-1 X' + I)^-1 X, which needs the inverse of a users x users 
 """
 
 from math import isqrt
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +20,9 @@ class FromItems:
     """The weights themselves, among the most rated `items` that there is room for."""
 
     def __init__(self, rated: Sparse, penalties: Floats, budget: int) -> None:
-        precision = np.dtype(np.float64 if 8 * rated.width**2 <= budget else np.float32)
+        side, precision = _items_square(rated.width, budget)
         most_rated = np.argsort(-np.bincount(rated.indices), kind="stable")
-        kept = most_rated[: isqrt(budget // precision.itemsize)]
+        kept = most_rated[:side]
         self.items: Codes = np.sort(kept).astype(np.int32)
         self._places = np.full(rated.width, -1, np.int32)
         self._places[self.items] = np.arange(len(kept))
@@ -74,9 +75,25 @@ class FromUsers:
 
 def fit_weights(rated: Sparse, penalties: Floats, budget: int) -> FromItems | FromUsers:
     """Weights that take at most `budget` bytes, beside memory that follows the ratings."""
-    if rated.height < rated.width and 8 * rated.height**2 <= budget:
+    if _through_users(rated, budget):
         return FromUsers(rated, penalties)
     return FromItems(rated, penalties, budget)
+
+
+def square_to_invert(rated: Sparse, budget: int) -> tuple[int, np.dtype[Any]]:
+    """Its side and precision."""
+    if _through_users(rated, budget):
+        return rated.height, np.dtype(np.float64)
+    return _items_square(rated.width, budget)
+
+
+def _through_users(rated: Sparse, budget: int) -> bool:
+    return rated.height < rated.width and 8 * rated.height**2 <= budget
+
+
+def _items_square(items: int, budget: int) -> tuple[int, np.dtype[Any]]:
+    precision = np.dtype(np.float64 if 8 * items**2 <= budget else np.float32)
+    return min(items, isqrt(budget // precision.itemsize)), precision
 
 
 @kernel

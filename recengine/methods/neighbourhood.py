@@ -18,6 +18,7 @@ from recengine.biases import fit_biases
 from recengine.ids import other_side
 from recengine.methods.base import History, Method, Pairs, Scores, Settings, lacking_ratings
 from recengine.methods.centering import Centering
+from recengine.methods.estimate import Estimate, searching
 from recengine.methods.explanation import (
     CONTRIBUTION,
     EXPECTED,
@@ -27,7 +28,7 @@ from recengine.methods.explanation import (
     list_terms,
 )
 from recengine.methods.recipe import Recipe, in_numbers, in_symbols
-from recengine.parallel import kernel
+from recengine.parallel import THREADS, kernel
 from recengine.ratings import RATING, Ratings
 from recengine.similarity.measures import prepare, with_newcomer
 from recengine.similarity.queries import NEIGHBOUR, OVERLAP, SIMILARITY
@@ -49,6 +50,11 @@ class Neighbourhood(Method[Settings]):
     @property
     def formula(self) -> str:
         return in_symbols(self.recipe)
+
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        height = len(ratings.ids(self.recipe.side))
+        prepared = Estimate(32 * len(ratings) + 120 * THREADS * height, 4e-8 * len(ratings))
+        return prepared + searching(ratings, self.recipe.side, predictions)
 
     def _fit(self, ratings: Ratings) -> None:
         recipe = self.recipe

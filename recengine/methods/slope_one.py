@@ -12,6 +12,7 @@ from recengine.arrays import UNKNOWN, Codes, Floats, Offsets, frozen, lookup
 from recengine.history import History
 from recengine.latex import number, operand
 from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
+from recengine.methods.estimate import Estimate, searching
 from recengine.methods.explanation import (
     CONTRIBUTION,
     EXPECTED,
@@ -36,6 +37,10 @@ class SlopeOne(Method[Parameters]):
     formula = r"\frac{\sum_j n_{ij}\,(r_{uj}+d_{ij})}{\sum_j n_{ij}}"
     colour = "#6F8F2F"
     Parameters = Parameters
+
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        ways = searching(ratings, "user", predictions), searching(ratings, "item", predictions)
+        return min(ways, key=lambda way: way.seconds)
 
     def _fit(self, ratings: Ratings) -> None:
         self._mean = ratings.mean
@@ -62,7 +67,7 @@ class SlopeOne(Method[Parameters]):
         row = one_row(*history, width)
         queries = frozen(np.arange(width), np.int32)
         values = np.empty(width)
-        _estimate(row, self.ratings.by_item, False, np.array([0, width]), queries, 0, 1, values)
+        _answer_rows(row, self.ratings.by_item, False, np.array([0, width]), queries, 0, 1, values)
         return np.where(np.isnan(values), history.values.mean(), values)
 
     def _reason(self, user: int, item: int) -> Reasoning:
@@ -138,7 +143,7 @@ def _estimates(
     queries, values = frozen(asked_columns[order], np.int32), np.empty(len(order))
     count = 1 if steps < _STEPS_A_TASK / 20 else 2 * THREADS + int(steps / _STEPS_A_TASK)
     run_all(
-        lambda first: _estimate(rows, columns, True, starts, queries, first, count, values),
+        lambda first: _answer_rows(rows, columns, True, starts, queries, first, count, values),
         range(count),
     )
     estimates = np.empty(len(order))
@@ -147,7 +152,7 @@ def _estimates(
 
 
 @kernel
-def _estimate(
+def _answer_rows(
     rows: Sparse,
     columns: Sparse,
     among_them: bool,

@@ -1,0 +1,60 @@
+"""What a fit will cost, from the shape of the ratings alone.
+
+Each method counts its own bytes and steps. The rates are those of two cores, and
+`benchmarks --suite estimates` shows how near they come.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recengine.errors import InputError
+from recengine.ids import Side
+from recengine.ratings import Ratings
+
+_MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    bytes: float = 0.0
+    """At the peak, beside the ratings themselves."""
+    seconds: float = 0.0
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.bytes + other.bytes, self.seconds + other.seconds)
+
+    def __str__(self) -> str:
+        return f"about {_duration(self.seconds)} and {_size(self.bytes)}"
+
+    def require_room(self, label: str, free_bytes: float) -> None:
+        if self.bytes > free_bytes:
+            raise InputError(
+                f"{label} needs about {_size(self.bytes)} for these ratings, and there is room for "
+                f"{_size(free_bytes)}. Choose a lighter method or smaller parameters, leave out "
+                "users and items with few ratings, or run recengine where there is more memory."
+            )
+
+
+def searching(ratings: Ratings, side: Side, predictions: int) -> Estimate:
+    """Comparing each asked-about user, or item, with all that share a rating with it."""
+    if not predictions:
+        return Estimate()
+    counts = np.bincount(ratings.item_codes) if side == "user" else ratings.by_user.counts()
+    additions = np.square(counts, dtype=np.float64).sum()
+    asked = min(1.0, predictions / len(ratings.ids(side)))
+    return Estimate(0, float(additions * (4e-10 * asked + 1.5e-9 * predictions / len(ratings))))
+
+
+def _size(count: float) -> str:
+    megabytes = max(count, 0) / _MEGABYTE
+    if megabytes >= 1_000:
+        return f"{megabytes / 1_000:,.1f} GB"
+    return f"{np.ceil(megabytes):.0f} MB"
+
+
+def _duration(seconds: float) -> str:
+    for length, unit in ((3_600, "h"), (60, "min")):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{max(1, float(f'{seconds:.1g}')):.0f} s"
