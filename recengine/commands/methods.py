@@ -5,12 +5,19 @@ import typer
 
 def methods(
     name: Annotated[str | None, typer.Argument(help="Show this method's parameters.")] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print all formulas and parameters, as Markdown.")
+    ] = False,
 ) -> None:
     """List the methods and similarity measures, or one method's parameters."""
+    from recengine.methods.reference import reference
     from recengine.methods.registry import METHODS, method
     from recengine.parameters import spelled
     from recengine.similarity.measures import MEASURES
 
+    if markdown:
+        print(reference())
+        return
     if name is None:
         for heading, listed in (("Methods", METHODS), ("Similarity measures", MEASURES)):
             print(heading)

@@ -46,7 +46,7 @@ def test_no_worse_than_surprise(name, held_out):
 def test_als_ends_at_a_minimum_of_its_loss():
     """With one more step from there, plain least squares must not move the predictions."""
     ratings = random_ratings(0, users=30, items=20)
-    model = rec.method("als", factors=3, reg=1.5, bias_reg=2, epochs=300).fit(ratings)
+    model = rec.method("als", factors=3, reg=0.125, bias_reg=2, epochs=300).fit(ratings)
     spread, users, items = ratings.values.std(), ratings.users.text, ratings.items.text
     table = (model.predict(*all_pairs(ratings), clip=False) - ratings.mean).reshape(30, 20) / spread
     user_biases = (model.predict(users, "unknown", clip=False) - ratings.mean) / spread
@@ -57,8 +57,8 @@ def test_als_ends_at_a_minimum_of_its_loss():
     np.testing.assert_allclose(errors.sum(1), 2 * user_biases, atol=1e-3)
     np.testing.assert_allclose(errors.sum(0), 2 * item_biases, atol=1e-3)
     products = table - user_biases[:, None] - item_biases
-    np.testing.assert_allclose(errors @ factors @ factors.T, 1.5 * products, atol=1e-3)
-    np.testing.assert_allclose(errors.T @ errors @ factors, 1.5**2 * factors, atol=1e-2)
+    np.testing.assert_allclose(errors @ factors @ factors.T, model.ridge * products, atol=1e-3)
+    np.testing.assert_allclose(errors.T @ errors @ factors, model.ridge**2 * factors, atol=1e-2)
 
 
 def test_ials_solves_the_weighted_regression_over_all_items():
@@ -67,7 +67,8 @@ def test_ials_solves_the_weighted_regression_over_all_items():
     factors = model.item_factors(np.arange(20))
     rated, values = ratings.by_user.row(0)
     chosen, confidence = np.zeros(20), np.ones(20)
-    chosen[rated], confidence[rated] = 1, 1 + 3 * strength(ratings, values)
+    liking = strength(ratings, values)
+    chosen[rated], confidence[rated] = np.sqrt(liking), 1 + 3 * liking
     weighted = factors.T * confidence
     vector = np.linalg.solve(weighted @ factors + model.ridge * np.eye(4), weighted @ chosen)
     lists = model.recommend(ratings.users.id(0), 20)
@@ -112,7 +113,7 @@ def test_an_explanation_has_the_interval_of_its_pair():
         model.predict_interval("u1", "i2", chance=80)
 
 
-@pytest.mark.parametrize("name", ["als:reg=1,factors=4", "bayes:sweeps=20"])
+@pytest.mark.parametrize("name", ["als:reg=0.1,factors=4", "bayes:sweeps=20"])
 def test_a_rating_moves_the_prediction_by_its_weight(name):
     model = rec.method(name).fit(random_ratings(3))
     rated = {"i0": 2, "i1": 5, "i2": 3}
@@ -138,7 +139,11 @@ def test_hiding_a_rating_redoes_the_user_as_a_newcomer(name):
 def test_a_newcomer_with_a_users_ratings_is_that_user():
     frame = random_frame(5)
     rated = dict(frame[frame["user"] == "u0"][["item", "rating"]].to_numpy())
-    for name, tolerance in (("als:reg=1", 1e-5), ("ials:reg=0.1", 1e-5), ("bayes:sweeps=40", 0.15)):
+    for name, tolerance in (
+        ("als:reg=0.1", 1e-5),
+        ("ials:reg=0.1", 1e-5),
+        ("bayes:sweeps=40", 0.15),
+    ):
         model = rec.method(name).fit(from_rows(frame))
         lists = [model.recommend(who).sort_values("item")["score"] for who in (rated, "u0")]
         np.testing.assert_allclose(*lists, atol=tolerance)
