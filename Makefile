@@ -1,20 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark pins
+.PHONY: run test test-package lint benchmark pins
 
-run: .venv/run-time .venv/kernels
+run: .venv/run-time
 	$(BIN)/python -m recengine app $(ARGS)
 
-test: .venv/dev .venv/kernels
+test: .venv/dev
 	$(BIN)/python -m pytest $(ARGS)
+
+# Builds the wheel, installs it in a new environment, and uses it from another folder.
+test-package: .venv/dev
+	$(BIN)/python -m pytest tests/package/installed.py $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: .venv/dev .venv/kernels .venv-peers/installed
+benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # After a change to the dependencies in pyproject.toml.
@@ -32,11 +36,6 @@ pins: .venv/run-time
 .venv/dev: .venv/run-time
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e '.[dev]'
 	touch $@
-
-# numba recompiles a kernel when its own file changes, but not when a kernel that it calls does.
-.venv/kernels: $(shell grep -rlE '@kernel|@helper|intrinsic' recengine --include='*.py') | .venv/run-time
-	@find recengine -name '*.nb[ic]' -delete
-	@touch $@
 
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers

@@ -2,5 +2,7 @@
 
 from pathlib import Path
 
-PROJECT = Path(__file__).parents[1]
-"""Holds `app.py`, `.streamlit` and `data`."""
+PACKAGE = Path(__file__).parent
+
+PROJECT = PACKAGE / "_app" if (PACKAGE / "_app").is_dir() else PACKAGE.parent
+"""Holds `app.py`, `.streamlit` and `data`: inside the package once installed, else the checkout."""

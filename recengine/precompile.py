@@ -1,0 +1,39 @@
+"""`python -m recengine.precompile` compiles every kernel now, so that no first use has to wait."""
+
+import numpy as np
+
+import recengine as rec
+from recengine.evaluation import slices
+from recengine.methods.registry import AnyMethod
+from recengine.ratings import Ratings
+
+
+def precompile() -> None:
+    """numba compiles for the types that it meets, so this uses everything once, on small data."""
+    ratings = _made_up()
+    comparison = rec.compare(ratings, rec.method_names(), ranking=True)
+    for model in slices.with_curves(comparison):
+        slices.rmse_by_k(comparison.experiment, model)
+    for name in rec.method_names():
+        _use(rec.method(name).fit(ratings))
+    rec.more_like(ratings, "0")
+    rec.similarity(ratings, users=["0", "1"])
+
+
+def _use(model: AnyMethod) -> None:
+    for user in ("0", {"0": 5.0, "1": 1.0}):
+        rec.explain_list(model, user)
+        model.explain(user, "0", hide_rating=True)
+        if model.predicts_ratings:
+            model.predict(user, "2")
+
+
+def _made_up() -> Ratings:
+    random = np.random.default_rng(0)
+    users, items = np.nonzero(np.eye(40) + (random.random((40, 40)) < 0.4))
+    values, times = random.integers(1, 6, len(users)), random.uniform(1e9, 1.1e9, len(users))
+    return Ratings.from_columns(users, items, values, times)
+
+
+if __name__ == "__main__":
+    precompile()
