@@ -8,8 +8,8 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from benchmarks import evaluation, lists, predicting, reading
-from benchmarks.generated import MILLION, generate
+from benchmarks import browser, commands, evaluation, lists, operations, predicting, reading
+from benchmarks.generated import SHAPES, generate
 from benchmarks.suite import Case, Suite
 from recengine.commands.output import print_table
 from recengine.errors import InputError, OptionError
@@ -25,6 +25,10 @@ SUITES: dict[str, Suite] = {
     "newcomer": lists.newcomer,
     "ndcg": lists.quality,
     "reading": reading.speed,
+    "operations": operations.every_method,
+    "commands": commands.every_command,
+    "browser": browser.pages,
+    "cold": browser.cold_start,
     "evaluation": evaluation.speed,
 }
 
@@ -34,7 +38,7 @@ def data_sets(files: list[Path], shapes: list[str]) -> Iterator[tuple[str, pd.Da
         yield str(file), rows_in_file_order(file)
     for shape in shapes:
         try:
-            ratings, users, items = map(int, shape.split("x"))
+            ratings, users, items = SHAPES.get(shape) or map(int, shape.split("x"))
             rows = generate(ratings, users, items)
         except ValueError as error:
             raise OptionError(
@@ -47,25 +51,28 @@ def benchmark(
     files: Annotated[list[Path] | None, typer.Argument(help="Ratings files.")] = None,
     shapes: Annotated[
         list[str] | None,
-        typer.Option("--generate", help="RATINGSxUSERSxITEMS. Without files: a million ratings."),
+        typer.Option("--generate", help=f"RATINGSxUSERSxITEMS, or {', '.join(SHAPES)}."),
     ] = None,
     suites: Annotated[
         list[str] | None, typer.Option("--suite", help=f"{', '.join(SUITES)}; by default all.")
+    ] = None,
+    methods: Annotated[
+        list[str] | None, typer.Option("--method", help="For operations; by default all.")
     ] = None,
     peers_python: Annotated[
         Path, typer.Option(help="The Python of an environment with benchmarks/peers.txt.")
     ] = Path(".venv-peers/bin/python"),
 ) -> None:
-    """Time recengine beside its peers, in one run."""
+    """Time recengine beside its peers, in one run. By default on a million generated ratings."""
     for name in suites or []:
         if name not in SUITES:
             raise unknown_name("suite", name, SUITES)
     if not peers_python.exists():
         raise OptionError(f"{peers_python} does not exist. `make benchmark` installs the peers.")
     if not files and not shapes:
-        shapes = ["x".join(map(str, MILLION))]
+        shapes = ["1m"]
     for name, rows in data_sets(files or [], shapes or []):
-        case = Case(name, rows, str(peers_python.absolute()))
+        case = Case(name, rows, str(peers_python.absolute()), methods or ())
         for suite in suites or SUITES:
             table = pd.DataFrame(SUITES[suite](case))
             print(f"\n{suite} on {name} ({len(rows):,} ratings)")

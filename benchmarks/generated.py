@@ -3,8 +3,16 @@
 import numpy as np
 import pandas as pd
 
-MILLION = (1_000_000, 6_040, 3_706)
-"""Ratings, users and items: the shape of MovieLens 1M."""
+SHAPES = {
+    "100k": (100_000, 943, 1_682),
+    "1m": (1_000_000, 6_040, 3_706),
+    "10m": (10_000_000, 70_000, 10_700),
+    "32m": (32_000_000, 200_000, 84_000),
+    "sparse": (1_500_000, 500_000, 50_000),
+    "dense": (1_000_000, 20_000, 100),
+    "wide": (1_000_000, 1_000, 300_000),
+}
+"""Ratings, users and items. The first four are about those of MovieLens's editions."""
 
 _FACTORS = 8
 _DENSEST = 0.5

@@ -29,7 +29,7 @@ print(min(timeit.repeat(read, number=1, repeat={_RUNS})))
 _READ_AND_PREDICT = """
 import sys
 import recengine as rec
-from benchmarks.worker import peak_megabytes
+from benchmarks.memory import peak_megabytes
 
 ratings = rec.load(sys.argv[1], unrated="none")
 pairs = ratings.users.ids(ratings.user_codes[::5]), ratings.items.ids(ratings.item_codes[::5])

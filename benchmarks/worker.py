@@ -1,8 +1,6 @@
 """Times one library on one task, alone in this process, and prints the figures as JSON."""
 
 import json
-import re
-import resource
 import sys
 import time
 from importlib import import_module
@@ -11,16 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.memory import peak_megabytes
+
 _WARM_UP_ROWS = 2_000
 _MOST_RUNS = 5
 _SECONDS_FOR_REPEATS = 4.0
-
-
-def peak_megabytes() -> float:
-    status = Path("/proc/self/status")
-    if status.exists():  # on Linux, getrusage would count the parent's peak too
-        return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def measure(library: str, task: str, folder: Path) -> dict[str, float]:

@@ -14,7 +14,9 @@ from recengine.ratings import Ratings
 
 _FIRST_SPREAD = 0.1
 _LEAST_NOISE_LEVEL = 12.0
-_REG_HELP = "Pulls every factor toward 0. It is scaled to the size of the data, so 1 suits most."
+_REG_HELP = (
+    "Pulls every factor toward 0. It is scaled to the size of the data, so about 1 suits most."
+)
 
 
 def _noise_level(ratings: Ratings) -> float:
@@ -29,7 +31,7 @@ def _noise_level(ratings: Ratings) -> float:
 class AlsParameters(Seeded):
     factors: int = factors_field(50)
     reg: float = Field(
-        1.0,
+        0.85,
         ge=0.001,
         le=1_000,
         description=_REG_HELP,

@@ -76,7 +76,7 @@ class Ease(Method[EaseParameters]):
     def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
         side, precision = square_to_invert(ratings.by_user, self.parameters.memory * 10**6)
         inverting = Estimate(precision.itemsize * side**2, 1.5e-12 * precision.itemsize * side**3)
-        return inverting + Estimate(40 * len(ratings), 1.5e-7 * len(ratings))
+        return inverting + Estimate(40 * len(ratings) + 5_000 * side, 1.5e-7 * len(ratings))
 
     def _fit(self, ratings: Ratings) -> None:
         chosen, strengths = self.parameters, strength(ratings, ratings.values)

@@ -1,7 +1,7 @@
 """What a fit will cost, from the shape of the ratings alone.
 
-Each method counts its own bytes and steps. The rates are those of two cores, and
-`benchmarks --suite estimates` shows how near they come.
+Each method counts its own bytes and steps. The rates are those of two cores; the benchmarks'
+`operations` suite shows how near they come.
 """
 
 from dataclasses import dataclass
