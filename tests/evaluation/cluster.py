@@ -119,9 +119,16 @@ class Gate:
                     left.sign()
                 super()._fit(ratings)
 
+            def __reduce__(self):  # pickle cannot find a local class by its name
+                return _gated, (folder,), vars(self)
+
         self.model = Gated()
 
     def holding(self, count):
         """Wait until so many processes have come to it."""
         until(lambda: len(set(self.reached.pids())) >= count)
         return self.reached.pids()
+
+
+def _gated(folder):
+    return Gate(folder).model
