@@ -29,8 +29,8 @@ _NEIGHBOURS = 15
 def neighbours_card(ratings: Ratings, side: Side, chosen: str, measure: str) -> list[str]:
     """Returns the ids of the neighbours that it shows."""
     asking: dict[str, Any] = {side: chosen}
-    neighbours = work.run(similar, ratings, n=_NEIGHBOURS, measure=measure, **asking)
     with st.card("Nearest neighbours", caption="Each with the number of ratings that it rests on."):
+        neighbours = work.run(similar, ratings, n=_NEIGHBOURS, measure=measure, **asking)
         if neighbours.empty:
             show_note(why_no_neighbours(side))
         else:

@@ -184,15 +184,15 @@ class Blend(Method[BlendParameters]):
             }
         )
         mixed = "+".join(
-            rf"{operand(share)}\,({latex.number(score)}-{operand(mean)})"
+            rf"{operand(share, 4)}\cdot {operand(score - mean, 4)}"
             for share, score in zip(shares, scores, strict=True)
         )
         if timed:
             effects = (weights[_CORRECTORS:] * moved[:, 0]).reshape(-1, moods.KINDS).sum(1)
             names = [f"Ratings of that {span}" for span in moods.SPANS]
             rows = pd.concat([rows, pd.DataFrame({TERM: names, CONTRIBUTION: effects})])
-            mixed += f"+{operand(effects.sum())}"
-        steps = self.formula, f"{latex.number(mean)}+{mixed}"
+            mixed += f"+{operand(effects.sum(), 4)}"
+        steps = self.formula, f"{latex.number(mean, 4)}+{mixed}"
         return Reasoning(list_terms({"Global mean": mean}, rows), steps, reasons[0].fallback)
 
 
