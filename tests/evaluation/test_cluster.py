@@ -116,6 +116,22 @@ def test_the_run_outlives_every_worker_that_had_the_data(cluster, gate, meanwhil
     assert_same(running.result(), rec.compare(dated_ratings(0), ["bias", "bias"]))
 
 
+def test_workers_are_not_given_up_while_another_thread_counts_them(cluster, monkeypatch):
+    connected = connection.Connection(cluster.address, None)
+    with connected.client as client:
+        count, answers = client.nthreads, []
+
+        def count_slowly():
+            connected.require_alive()
+            answers.append(count())
+            return answers[-1]
+
+        monkeypatch.setattr(connection, "SECONDS_FOR_A_NEW_WORKER", 0)
+        monkeypatch.setattr(client, "nthreads", count_slowly)
+        until(lambda: connected.require_alive() or answers)
+    assert len(answers[0]) == 2
+
+
 def test_progress_comes_from_inside_a_fit_and_cancel_stops_the_workers(cluster, gate):
     def cancel(done, doing):
         if done > 0 and len(set(gate.reached.pids())) == 2:

@@ -1,5 +1,6 @@
 """A checked connection to a cluster whose workers hold the data."""
 
+import math
 import pkgutil
 import time
 from contextlib import suppress
@@ -27,7 +28,7 @@ class Connection:
             raise ClusterError("No Dask scheduler answers at the address that was set.") from error
         self.done: dict[str, float] = {}
         """By key, the share that is done of each task that is awaited."""
-        self._checked = self._staffed = time.monotonic()
+        self._checked, self._empty_since = time.monotonic(), math.inf
         try:
             self._check_software()
             self.client.subscribe_topic(remote.PROGRESS_TOPIC, self._hear)
@@ -45,11 +46,11 @@ class Connection:
         if (now := time.monotonic()) > self._checked + 1:
             self._checked = now
             try:
-                if self.client.nthreads():
-                    self._staffed = now
+                staffed = bool(self.client.nthreads())
             except OSError as error:
                 raise ClusterError(LOST) from error
-        if self._checked > self._staffed + SECONDS_FOR_A_NEW_WORKER:
+            self._empty_since = math.inf if staffed else min(self._empty_since, now)
+        if self._checked > self._empty_since + SECONDS_FOR_A_NEW_WORKER:
             raise ClusterError("All workers of the Dask cluster have stopped.")
 
     def _check_software(self) -> None:

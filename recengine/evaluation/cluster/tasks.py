@@ -10,6 +10,7 @@ from typing import Any
 
 import cloudpickle
 import distributed
+from distributed.comm.core import CommClosedError
 
 from recengine import progress
 from recengine.evaluation.cluster import remote
@@ -99,7 +100,7 @@ class _Cluster:
             raise WorkersKilled(
                 "One worker after another stopped while running it, perhaps for lack of memory."
             ) from None
-        except (CancelledError, distributed.core.CommClosedError) as error:
+        except (CancelledError, CommClosedError) as error:
             raise ClusterError(LOST) from error
 
 
