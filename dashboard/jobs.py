@@ -6,15 +6,19 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from dashboard.store import STORE, Store
+from dashboard.turns import TURNS, Turns
 from recengine import progress
+from recengine.methods.estimate import gated_by
 
 PATIENCE = 5.0
 """Seconds for which a job goes on after a visitor last asked for it."""
 
-_JOBS_AT_ONCE = 8
+_THREADS = 256
+"""So many that the jobs which wait for their turn never keep a quick one from starting."""
 
 
 @dataclass
@@ -23,6 +27,8 @@ class Job:
     done: float = 0.0
     """The share of the work that is done."""
     doing: str = ""
+    remark: str = ""
+    """What it waits for, or what it will cost."""
     wanted_until: dict[Hashable, float] = field(default_factory=dict)
     """By visitor."""
 
@@ -30,11 +36,11 @@ class Job:
 class Runner:
     """Visitors who ask for the same key share one job, and its result goes into the store."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, turns: Turns = TURNS) -> None:
+        self._store, self._turns = store, turns
         self._jobs: dict[Hashable, Job] = {}
         self._lock = threading.Lock()
-        self._pool = ThreadPoolExecutor(_JOBS_AT_ONCE, thread_name_prefix="job")
+        self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="job")
 
     def ask(
         self, visitor: Hashable, key: Hashable, work: Callable[[], Any], patience: float = PATIENCE
@@ -67,8 +73,11 @@ class Runner:
                     self._forget(key, job)  # at once, so that nobody joins a job that is stopping
                     raise progress.Cancelled
 
+        def tell(remark: str) -> None:
+            job.remark = remark
+
         try:
-            with progress.watch(listen):
+            with progress.watch(listen), gated_by(partial(self._turns.take, tell=tell)):
                 return self._store.remember(key, work)
         finally:
             with self._lock:

@@ -4,15 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard import view
+from dashboard import keeping, links, view
 from dashboard.jobs import RUNNER
 from dashboard.text import counted, literal
 from dashboard.widgets import show_error
 from recengine.errors import InputError
 from recengine.locations import PROJECT
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method
-from recengine.parameters import unknown_name
-from recengine.samples import SAMPLES, sample
+from recengine.samples import sample
 
 PAGES = {
     "data": ":material/table_chart:",
@@ -34,16 +33,31 @@ def run_app() -> None:
     chosen = st.navigation([page(name) for name in PAGES], position="top")
     st.set_page_config(f"{chosen.title} · recengine", ":material/grid_view:", layout="wide")
     st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
+    state, name = view.current(), chosen.title.lower()
+    keeping.confirm_forgetting()
     try:
-        _follow_link()
-    except InputError as error:
-        show_error(error)
-    st.session_state[_FRAMED] = True
-    try:
-        chosen.run()
+        _run_page(state, name, chosen)
+    except view.Expired:
+        links.write(state, name)
+        keeping.expired(state)
     except InputError as error:
         show_error(error)
     RUNNER.ask("server", "compiled kernels", _compile_kernels, patience=600)
+
+
+def _run_page(state: view.View, name: str, script: st.Page) -> None:
+    mistakes = st.empty()  # always there, so that the page below keeps its place
+    try:
+        links.follow(state, name)
+    except InputError as error:
+        with mistakes:
+            show_error(error)
+    if not state.has_data:
+        raise view.Expired
+    links.write(state, name)  # before too, as a page may wait for long, or stop
+    st.session_state[_FRAMED] = True
+    script.run()
+    links.write(state, name)
 
 
 def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View:
@@ -60,20 +74,9 @@ def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View
         sizes = counted(len(ratings), "rating"), counted(len(ratings.users), "user")
         items = counted(len(ratings.items), "item")
         st.caption(" · ".join([f":material/database: {literal(name)}", *sizes, items]))
+        if state.source in state.tokens:
+            keeping.notice(state)
     return state
-
-
-def _follow_link() -> None:
-    """Open what the address asks for, as in /predict?data=textbook&user=User3&item=ItemC."""
-    asked, state = st.query_params.to_dict(), view.current()
-    if not asked.keys() & {"data", "user", "item", "method"}:
-        return
-    st.query_params.clear()
-    if "data" in asked:
-        if asked["data"] not in SAMPLES:
-            raise unknown_name("sample", asked["data"], SAMPLES)
-        state.use(asked["data"])
-    state.aim_at(asked.get("user"), asked.get("item"), asked.get("method"))
 
 
 def _compile_kernels() -> None:

@@ -57,10 +57,10 @@ def grid_card(ratings: Ratings, side: Side, neighbourhood: list[str], measure: s
 def pair_cards(state: View, side: Side, chosen: str, neighbours: list[str], measure: str) -> None:
     """The chosen one against its nearest neighbour, or against any other that the visitor picks."""
     ratings, ids = state.ratings, state.ratings.ids(side)
-    held = state.choices.setdefault("partner", {})
-    if held.get("of") != (ratings.digest, side, chosen):
+    held, whose = state.choices, (ratings.digest, side, chosen)
+    if held.setdefault("partner-of", whose) != whose or held.get("partner", "") not in ids:
         anyone_else = ids.id(1 if ids.code(chosen) == 0 else 0)
-        held.update(of=(ratings.digest, side, chosen), partner=next(iter(neighbours), anyone_else))
+        held |= {"partner-of": whose, "partner": next(iter(neighbours), anyone_else)}
     with st.columns(2, gap="medium")[0]:
         label = f"Compare {literal(ids.label(ids.code(chosen)))} with"
         partner = pick(ratings, side, label, held, "partner", neighbours)

@@ -2,14 +2,17 @@
 
 import streamlit as st
 
-from dashboard import typed_table
+from dashboard import datasets, typed_table
 from dashboard.text import literal
 from dashboard.view import TYPED, UPLOADED, View
-from recengine.samples import SAMPLES
+from dashboard.widgets import show_error
+from recengine.errors import InputError
+
+_REFUSAL = "source-refusal"
 
 
 def choose_source(state: View) -> None:
-    names = {source: sample.title for source, sample in SAMPLES.items()}
+    names = {source: literal(title) for source, title in datasets.offered().items()}
     names[TYPED] = "Type a table"
     if UPLOADED in state.own:
         names[UPLOADED] = literal(state.own[UPLOADED].name)
@@ -17,7 +20,10 @@ def choose_source(state: View) -> None:
     def switch() -> None:
         source = st.session_state["source"]
         first_time = source == TYPED and TYPED not in state.own
-        state.use(source, typed_table.starting_dataset() if first_time else None)
+        try:
+            state.use(source, typed_table.starting_dataset() if first_time else None)
+        except InputError as error:
+            st.session_state[_REFUSAL] = InputError(str(error))
 
     st.session_state["source"] = state.source
     st.pills(
@@ -30,3 +36,5 @@ def choose_source(state: View) -> None:
         wrap=True,
         size="large",
     )
+    if _REFUSAL in st.session_state:
+        show_error(st.session_state.pop(_REFUSAL))

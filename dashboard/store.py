@@ -1,6 +1,5 @@
 """The one store for data, models and results, bounded in bytes across all visitors."""
 
-import os
 import pickle
 import threading
 import weakref
@@ -9,11 +8,17 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from recengine.app_settings import MEGABYTE, Settings
 from recengine.errors import DataError
 
 Value = TypeVar("Value")
 
-_MEGABYTE = 1_000_000
+_SHARE_TO_HOLD = 0.5
+"""The rest of the budget is left for working on that data."""
+
+
+class ServerFull(DataError):
+    """Others' data takes the room."""
 
 
 def size_of(value: object) -> int:
@@ -28,13 +33,18 @@ class Store:
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
-        self._held = 0
+        self._held = self._working = 0
         self._results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(budget, lambda kept: kept[1])
         self._lock = threading.RLock()
 
     @property
     def used(self) -> int:
-        return self._held + int(self._results.currsize)
+        return self._held + self._working + int(self._results.currsize)
+
+    @property
+    def room(self) -> int:
+        """The most that a job can have, if it waits for the others to end."""
+        return self.budget - self._held
 
     def __getitem__(self, key: Hashable) -> Any:
         with self._lock:
@@ -43,7 +53,7 @@ class Store:
     def __setitem__(self, key: Hashable, value: object) -> None:
         size = size_of(value)
         with self._lock:
-            if self._held + size <= self.budget:
+            if self._working + size <= self.room:
                 self._results[key] = value, size
                 self._make_room()
 
@@ -56,26 +66,55 @@ class Store:
         self[key] = value = compute()
         return value
 
-    def hold(self, data: object) -> None:
-        """Count a visitor's own data against the budget for as long as anything refers to it."""
-        size = size_of(data)
+    def discard(self, key: Hashable) -> None:
         with self._lock:
-            if self._held + size > self.budget:
-                raise DataError(
-                    f"There is no room for this data: it takes {size / _MEGABYTE:,.0f} MB, and "
-                    f"{(self.budget - self._held) / _MEGABYTE:,.0f} MB of the app's memory is free."
-                )
+            self._results.pop(key, None)
+
+    def discard_mentions(self, *texts: str) -> None:
+        """The results whose keys have any of these texts in them."""
+        with self._lock:
+            for key in [key for key in self._results if any(text in repr(key) for text in texts)]:
+                del self._results[key]
+
+    def hold(self, data: object, *, anyway: bool = False) -> None:
+        """Count data against the budget for as long as anything refers to it."""
+        size, most = size_of(data), _SHARE_TO_HOLD * self.budget
+        with self._lock:
+            if not anyway and self._held + size > most:
+                raise _refusal(size, self._held, most)
             self._held += size
             self._make_room()
         weakref.finalize(data, self._release, size)
+
+    def set_aside(self, size: int) -> bool:
+        """Room for a job to work in, if the other jobs leave it. `give_back` returns it."""
+        with self._lock:
+            if self._working + size > self.room:
+                return False
+            self._working += size
+            self._make_room()
+            return True
+
+    def give_back(self, size: int) -> None:
+        with self._lock:
+            self._working -= size
 
     def _release(self, size: int) -> None:
         with self._lock:
             self._held -= size
 
     def _make_room(self) -> None:
-        while self.used > self.budget:
+        while self._results and self.used > self.budget:
             self._results.popitem()
 
 
-STORE = Store(int(os.environ.get("RECENGINE_MEMORY_MB", "500")) * _MEGABYTE)
+def _refusal(size: int, held: int, most: float) -> DataError:
+    takes = f"this data takes {size / MEGABYTE:,.0f} MB of memory"
+    instead = "use a smaller file, or run recengine on a computer with more memory."
+    if size > most:
+        return DataError(f"The limit is {most / MEGABYTE:,.0f} MB, and {takes}. Please {instead}")
+    free = f"{max(0, most - held) / MEGABYTE:,.0f} MB is free"
+    return ServerFull(f"The server is full: {takes}, and {free}. Try again later, {instead}")
+
+
+STORE = Store(Settings.from_environment().memory_mb * MEGABYTE)

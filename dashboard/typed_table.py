@@ -1,14 +1,16 @@
 """A small table to type or paste ratings into, as a grid or as a list."""
 
+from dataclasses import replace
 from string import ascii_uppercase
 
 import pandas as pd
 import streamlit as st
 
 from dashboard import work
+from dashboard.datasets import Dataset
 from dashboard.text import literal
 from dashboard.upload.panel import download_cleaned
-from dashboard.view import TYPED, Dataset, View
+from dashboard.view import TYPED, View
 from dashboard.widgets import show_error
 from recengine.errors import DataError, InputError
 from recengine.ratings import ITEM, RATING, USER, Ratings
@@ -30,7 +32,7 @@ _HINTS = {
 
 
 def starting_dataset() -> Dataset:
-    return Dataset(_NAME, sample("textbook"))
+    return Dataset(_NAME, _read(sample("textbook").to_frame()), typed=True)
 
 
 def editor(state: View) -> None:
@@ -49,7 +51,8 @@ def editor(state: View) -> None:
     st.caption(f"{_HINTS[layout or _GRID]} Type, or paste cells from a spreadsheet.")
     # An editor holds its edits as changes to the table that it began with, so that must not move.
     key, began = f"typed-{layout}", f"typed-{layout}-began"
-    if key not in st.session_state:
+    if key not in st.session_state or "typed-cells" not in state.choices:
+        st.session_state.pop(key, None)
         last_layout, last_cells = state.choices.get("typed-cells", (None, None))
         st.session_state[began] = (
             last_cells if last_layout == layout else _cells(state.ratings, layout)
@@ -65,9 +68,9 @@ def editor(state: View) -> None:
     state.choices["typed-cells"] = layout, cells
     try:
         rows = rows_of(cells)
-        ratings = work.keyed(("typed", rows.to_json()), lambda: _read(rows))
-        if ratings is not state.ratings:
-            state.use(TYPED, Dataset(_NAME, ratings))
+        ratings = work.keyed(("typed", state.dataset.origin, rows.to_json()), lambda: _read(rows))
+        if ratings.digest != state.ratings.digest:
+            state.use(TYPED, replace(state.dataset, ratings=ratings))
     except InputError as error:
         show_error(error)
         return

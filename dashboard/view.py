@@ -7,55 +7,107 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.store import STORE
+from dashboard import datasets
+from dashboard.datasets import Dataset
+from dashboard.shelf import SHELF
+from dashboard.upload.requests import Uploads
 from recengine.ids import Side
 from recengine.methods.registry import METHODS, method
 from recengine.overview import suggested_pair
 from recengine.ratings import Ratings
-from recengine.samples import SAMPLES, sample
 
 UPLOADED, TYPED = "uploaded", "typed"
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    name: str
-    ratings: Ratings
-    about: str = ""
+class Expired(Exception):
+    """The data in use is no longer on the server. No other may be shown in its place."""
+
+
+def _opening_source() -> str:
+    return next(iter(datasets.offered()))
 
 
 @dataclass
 class View:
-    source: str = "movielens"
-    """The data in use: a key of `SAMPLES` or of `own`."""
-    own: dict[str, Dataset] = field(default_factory=dict)
-    """The visitor's upload and typed table. Both stay while they look at a sample."""
+    source: str = field(default_factory=_opening_source)
+    """The data in use: a key of `datasets.offered()` or of `tokens`."""
+    tokens: dict[str, str] = field(default_factory=dict)
+    """Of the visitor's upload and typed table. Both stay while they look at a sample."""
+    uploads: Uploads = field(default_factory=Uploads)
     chosen: dict[Side, str] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
     """The values of the controls, by the name that `bind` was given."""
+    address: tuple[str, dict[str, list[str]]] = ("", {})
+    """The page and the parameters that the browser was last given."""
     cancelled: set[str] = field(default_factory=set)
     visitor: str = field(default_factory=secrets.token_hex)
 
     @property
+    def own(self) -> dict[str, Dataset]:
+        kept = {source: SHELF.get(token) for source, token in self.tokens.items()}
+        return {source: dataset for source, dataset in kept.items() if dataset is not None}
+
+    @property
+    def has_data(self) -> bool:
+        return self.source not in self.tokens or self.source in self.own
+
+    @property
     def dataset(self) -> Dataset:
-        if self.source in self.own:
-            return self.own[self.source]
-        name, about = SAMPLES[self.source].title, SAMPLES[self.source].about
-        ratings = STORE.remember(("sample", self.source), lambda: sample(self.source))
-        return Dataset(name, ratings, about)
+        if self.source not in self.tokens:
+            return datasets.public(self.source)
+        if (dataset := self.own.get(self.source)) is None:
+            raise Expired
+        return dataset
 
     @property
     def ratings(self) -> Ratings:
         return self.dataset.ratings
 
+    @property
+    def data_in_link(self) -> str:
+        return self.tokens.get(self.source, self.source)
+
+    @property
+    def compared(self) -> str:
+        """The choice that lists the methods to evaluate. Counts have methods of their own."""
+        return "compared-on-counts" if self.ratings.implicit else "compared"
+
+    @property
+    def variants(self) -> list[str]:
+        """Methods with parameters, to evaluate. By data set, so new data sets off no old tuning."""
+        return self.choices.setdefault(f"variants-{self.ratings.digest}", [])
+
     def use(self, source: str, dataset: Dataset | None = None) -> None:
         """Switch to a sample or to the visitor's own data, which `dataset` replaces if given."""
         if dataset is not None:
-            STORE.hold(dataset)
-            self.own[source] = dataset
+            self.tokens[source] = SHELF.put(dataset, self.visitor, self.tokens.get(source))
         if source != self.source:
             self.chosen.clear()
         self.source = source
+
+    def open(self, data: str) -> None:
+        """The reverse of `data_in_link`."""
+        if data not in datasets.offered():
+            dataset = SHELF.get(token := data)
+            known = {token: source for source, token in self.tokens.items()}
+            data = known.get(token, TYPED if dataset and dataset.typed else UPLOADED)
+            if self.tokens.get(data) != token:
+                self.choices.pop("typed-cells", None)
+            self.tokens[data] = token
+        self.use(data)
+
+    def drop_expired(self) -> None:
+        """All but the data in use, whose loss has to be told."""
+        self.tokens = {
+            source: token
+            for source, token in self.tokens.items()
+            if source == self.source or SHELF.get(token, using=False)
+        }
+
+    def leave_expired(self) -> None:
+        self.use(_opening_source())
+        self.drop_expired()
+        self.choices.pop("typed-cells", None)
 
     def id(self, side: Side) -> str:
         """The chosen user or item; until one is chosen, a pair that is worth a look."""
@@ -93,22 +145,30 @@ class View:
             if (value := self.choices.get(parameter_key(slot, name, parameter.name))) is not None
             and value != parameter.default
         }
-        return method(name, **changed).label
+        return method(name, **changed).label if changed else name
 
     def choose_method(self, label: str, slot: str) -> str:
-        """The reverse of `label`: set the slot's parameters, and return the method's name."""
+        """The reverse of `label`: set the parameters that it gives, and return its name."""
         model = method(label)
-        for parameter, value in model.parameters:
-            self.choices[parameter_key(slot, model.name, parameter)] = value
+        for parameter in model.parameters.model_fields_set:
+            key = parameter_key(slot, model.name, parameter)
+            self.choices[key] = getattr(model.parameters, parameter)
         return model.name
 
-    def aim_at(self, user: str | None, item: str | None, label: str | None = None) -> None:
+    def reset_parameters(self, name: str, slot: str) -> None:
+        for parameter in METHODS[name].Parameters.model_fields:
+            self.choices.pop(parameter_key(slot, name, parameter), None)
+
+    def aim_at(
+        self, user: str | None = None, item: str | None = None, label: str | None = None
+    ) -> None:
         """Make this the prediction, or ranking score, that the Predict page explains."""
         ratings = self.ratings
         for ids, name in ((ratings.users, user), (ratings.items, item)):
             if name is not None:
                 self.chosen[ids.side] = ids.id(ids.code(name))
         if label is not None:
+            self.reset_parameters(method(label).name, "predict")
             self.choices["explained"] = self.choose_method(label, "predict")
 
 

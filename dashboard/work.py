@@ -1,12 +1,14 @@
 """How a page gets a result: from the store, or through the runner with a progress bar."""
 
 import hashlib
+import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -14,8 +16,8 @@ from dashboard import view
 from dashboard.jobs import PATIENCE, RUNNER
 from dashboard.store import STORE
 from dashboard.text import literal
+from recengine import progress
 from recengine.methods.registry import AnyMethod, method
-from recengine.progress import Cancelled
 from recengine.ratings import Ratings
 
 Arguments = ParamSpec("Arguments")
@@ -23,6 +25,7 @@ Result = TypeVar("Result")
 
 _QUIET_SECONDS = 0.5
 _POLL_SECONDS = 0.15
+_FITTING: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 class Task(NamedTuple):
@@ -85,7 +88,8 @@ def in_turn(
                     bar, below = row.progress(0.0, literal(doing)), box.empty()
                     row.button("Cancel", key=f"cancel-{name}", on_click=cancel)
                 done = (number + min(job.done, 1.0)) / len(pending)
-                bar.progress(done, literal((job.doing or doing) + count))
+                remark = f": {job.remark}" if job.remark else ""
+                bar.progress(done, literal((job.doing or doing) + count + remark))
                 if not shown:
                     with below:
                         meanwhile(results)
@@ -97,7 +101,7 @@ def in_turn(
             place.empty()
         try:
             results[key] = job.future.result()
-        except Cancelled:  # this page fell silent for so long that the job gave up
+        except progress.Cancelled:  # this page fell silent for so long that the job gave up
             st.rerun()
     if bar is not None:
         place.empty()
@@ -114,7 +118,15 @@ def offer_restart(tasks: Sequence[Task], message: str) -> None:
 
 def fitted(ratings: Ratings, label: str) -> AnyMethod:
     """The shared, fitted model for a label such as "item-knn:k=20". For use inside a job."""
-    return STORE.remember(("model", ratings.digest, label), lambda: method(label).fit(ratings))
+    key = "model", ratings.digest, label
+    fitting = _FITTING.setdefault(key, threading.Lock())
+    with progress.step(0, 1, label):
+        while not fitting.acquire(timeout=_POLL_SECONDS):  # another job is at this very fit
+            progress.report(0.0)
+        try:
+            return STORE.remember(key, lambda: method(label).fit(ratings))
+        finally:
+            fitting.release()
 
 
 def _name(tasks: Sequence[Task]) -> str:

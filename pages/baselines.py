@@ -2,6 +2,7 @@ import streamlit as st
 
 import recengine as rec
 from dashboard import work
+from dashboard.links import MOST_DAMPING
 from dashboard.navigation import open_page
 from dashboard.widgets import chart, method_tag, show_note, table
 from recengine import overview
@@ -63,7 +64,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     end = st.segmented_control(
         "Show", ["Best", "Worst"], required=True, **state.bind("end", "Best")
     )
-    damping = st.slider("Damping", 0, 100, **state.bind("item-damping", 10))
+    damping = st.slider("Damping", 0, MOST_DAMPING, **state.bind("item-damping", 10))
 with st.grid(2, min_column_width=340):
     with st.card(f"{end} by plain mean"):
         table(work.run(overview.items_by_mean, ratings, 0, best=end == "Best"), LIST_COLUMNS, 2)

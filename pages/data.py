@@ -1,9 +1,8 @@
 import streamlit as st
 
-from dashboard import sources, typed_table, work
+from dashboard import keeping, sources, typed_table, work
 from dashboard.navigation import open_page
 from dashboard.upload.panel import reading_panel
-from dashboard.upload.requests import uploads_of
 from dashboard.upload.uploaders import ratings_uploader
 from dashboard.view import TYPED
 from dashboard.widgets import chart
@@ -18,7 +17,8 @@ state = open_page(
 
 left, right = st.columns(2, gap="medium")
 with left:
-    ratings_uploader(uploads_of(state))
+    ratings_uploader(state.uploads)
+kept = st.container()
 with st.container():
     reading_panel(state)
 with right:  # after the reading, which may have changed the data in use
@@ -28,6 +28,9 @@ with st.container():
         typed_table.editor(state)
     elif state.dataset.about:
         st.caption(state.dataset.about)
+if state.own:
+    with kept:
+        keeping.notice(state)
 ratings = state.ratings
 counted = ratings.implicit
 entries = "interactions" if counted else "ratings"

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from dashboard.evaluate import choices, differences, results, running, taking, tuning
+from dashboard.links import TABS
 from dashboard.navigation import open_page
 from dashboard.widgets import show_note
 from recengine.evaluation.experiment import needs_lists
@@ -33,16 +34,16 @@ if not comparison.metrics:
     st.stop()
 
 searching = st.container()
-views = {
-    "Results": lambda: results.by_metric(comparison),
-    "Where they differ": lambda: differences.breakdown(state, comparison),
-    "Neighbours": lambda: differences.neighbours(comparison),
-    "Misses": lambda: differences.misses(state, comparison),
-    "Tune": lambda: tuning.controls(state, comparison),
-    "Take it away": lambda: taking.take_away(comparison),
-}
-tabs = st.tabs(list(views), **state.bind("evaluate-tab", "Results"))
-for tab, draw in zip(tabs, views.values(), strict=True):
+views = [
+    lambda: results.by_metric(comparison),
+    lambda: differences.breakdown(state, comparison),
+    lambda: differences.neighbours(comparison),
+    lambda: differences.misses(state, comparison),
+    lambda: tuning.controls(state, comparison),
+    lambda: taking.take_away(comparison),
+]
+tabs = st.tabs(TABS, **state.bind("evaluate-tab", TABS[0]))
+for tab, draw in zip(tabs, views, strict=True):
     if tab.open:
         with tab:
             draw()

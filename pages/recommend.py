@@ -1,14 +1,10 @@
 import streamlit as st
 
+from dashboard.links import LISTS
 from dashboard.navigation import open_page
 from dashboard.recommend import everyone, for_user, lists, more_like, yourself
 
-PARTS = {
-    "For a user": for_user.show,
-    "More like this": more_like.show,
-    "Rate it yourself": yourself.show,
-    "For everyone": everyone.show,
-}
+PARTS = dict(zip(LISTS, [for_user, more_like, yourself, everyone], strict=True))
 
 state = open_page(
     "Recommend", "The best items that someone has not rated yet, each with its reason."
@@ -22,8 +18,8 @@ part = left.pills(
     wrap=True,
     size="large",
     label_visibility="collapsed",
-    **state.bind("lists-for", "For a user"),
+    **state.bind("lists-for", LISTS[0]),
 )
 with right:
     asked = lists.filters(state)
-PARTS[part](state, asked)
+PARTS[part].show(state, asked)

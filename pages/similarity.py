@@ -24,7 +24,7 @@ with left.container(horizontal=True, vertical_alignment="bottom"):
         **state.bind("side", "user" if ratings.items.titles is None else "item"),
     )
     # A table that is small enough to check by hand opens with the measure of the course notes.
-    usual_measure = "pearson" if is_small(ratings) else DEFAULT_MEASURE
+    usual_measure: str = "pearson" if is_small(ratings) else DEFAULT_MEASURE
     offered = FOR_COUNTS if ratings.implicit else list(MEASURES)
     usual_measure = usual_measure if usual_measure in offered else offered[0]
     measure = st.selectbox("Measure", offered, **state.bind("measure", usual_measure, offered))

@@ -13,5 +13,9 @@ class UnknownIdError(DataError):
     """A user or item that was asked for by name is not in the ratings."""
 
 
+class NoRoom(InputError):
+    """The work needs more memory than there is for it at present."""
+
+
 class OptionError(InputError):
     """A method, measure, parameter or option does not exist or is out of range."""

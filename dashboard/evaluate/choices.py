@@ -6,9 +6,10 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.controls import parameter_controls
-from dashboard.store import STORE
 from dashboard.text import literal
-from dashboard.view import Dataset, View
+from dashboard.upload.requests import limits
+from dashboard.upload.uploaders import uploader
+from dashboard.view import View
 from recengine.evaluation.experiment import Entry, entries_for
 from recengine.evaluation.ranking import DEFAULT_LENGTH, LONGEST_LIST, usually_liked
 from recengine.evaluation.reproducing import load_alike
@@ -22,9 +23,9 @@ _SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "R
 
 def methods(state: View) -> list[Entry]:
     """Every method at its defaults, then the visitor's variants, to switch on and off."""
-    offered = [*METHODS, *_variants(state)]
-    name = _selection_name(state)
-    state.choices[name] = [label for label in _selected(state) if label in offered]
+    offered = [*METHODS, *state.variants]
+    if chosen := state.choices.get(state.compared):  # less the variants of other data
+        state.choices[state.compared] = [label for label in chosen if label in offered]
     chosen = st.pills(
         "Methods",
         offered,
@@ -32,15 +33,18 @@ def methods(state: View) -> list[Entry]:
         selection_mode="multi",
         wrap=True,
         help="  \n".join(f"**{name}**: {literal(each.summary)}" for name, each in METHODS.items()),
-        **state.bind(name, []),
+        **state.bind(state.compared, _usual(state), offered),
     )
     return [Entry.of(label) for label in offered if label in chosen]
 
 
 def add(state: View, label: str) -> None:
-    if label not in [*METHODS, *_variants(state)]:
-        _variants(state).append(label)
-    state.choices[_selection_name(state)] = list({*_selected(state), label})
+    if not state.has_data:
+        return
+    if label not in [*METHODS, *state.variants]:
+        state.variants.append(label)
+    chosen = state.choices.get(state.compared, _usual(state))
+    state.choices[state.compared] = list(dict.fromkeys([*chosen, label]))
 
 
 def variant(state: View) -> None:
@@ -115,7 +119,7 @@ def fine_points(state: View, ranked: bool) -> dict[str, Any]:
         )
         if ranked:
             options["n"] = st.number_input(
-                "Length of a list", 1, LONGEST_LIST, **state.bind("list-length", DEFAULT_LENGTH)
+                "Length of a list", 1, LONGEST_LIST, **state.bind("judged-length", DEFAULT_LENGTH)
             )
             usual = usually_liked(ratings)
             liked = st.number_input(
@@ -125,7 +129,7 @@ def fine_points(state: View, ranked: bool) -> dict[str, Any]:
                 step=0.5,
                 format="%g",
                 help="A held-out rating of at least this makes its item a hit.",
-                **state.bind(f"liked-{ratings.scale}-{ratings.implicit}", usual),
+                **state.bind(f"liked-{ratings.digest}", usual),
             )
             options["liked"] = None if liked == usual else liked
     return options
@@ -133,32 +137,22 @@ def fine_points(state: View, ranked: bool) -> dict[str, Any]:
 
 def test_file(state: View) -> Ratings | None:
     """It is kept for the data in use, because an uploader empties when the page changes."""
-    ratings = state.ratings
-    file = st.file_uploader("Test ratings, in the same form as the data in use", key="test-file")
-    digest, file_id, kept = state.choices.get("test-ratings", (None, None, None))
-    if file is not None and (digest, file_id) != (ratings.digest, file.file_id):
-        key = "test upload", ratings.digest, file.file_id
-        kept = Dataset(file.name, work.keyed(key, lambda: load_alike(file, ratings), "Reading"))
-        STORE.hold(kept)
-        state.choices["test-ratings"] = ratings.digest, file.file_id, kept
-    elif digest != ratings.digest:
+    ratings, name = state.ratings, f"test-file-{state.ratings.digest}"
+    label, about = "Test ratings", "In the same form as the data in use."
+    uploader(state.uploads, "test", label, about, lambda file: state.choices.update({name: file}))
+    if (file := state.choices.get(name)) is None:
         return None
-    if file is None:
-        st.caption(f"Testing on {literal(kept.name)}.")
-    for warning in kept.ratings.report.warnings():
+
+    def read() -> Ratings:
+        with file.reading():
+            return load_alike(file.opened(), ratings, limits())
+
+    test = work.keyed(("test upload", ratings.digest, file.id), read, "Reading the file")
+    st.caption(f"Testing on {literal(file.name)}.")
+    for warning in test.report.warnings() if test.report else []:
         st.warning(literal(f"In the test file: {warning}"), icon=":material/warning:")
-    return kept.ratings
+    return test
 
 
-def _variants(state: View) -> list[str]:
-    """Kept by data set, so that new data does not set off an old tuning."""
-    return state.choices.setdefault(f"variants-{state.ratings.digest}", [])
-
-
-def _selection_name(state: View) -> str:
-    return "compared-on-counts" if state.ratings.implicit else "compared"
-
-
-def _selected(state: View) -> list[str]:
-    usual = [entry.label for entry in entries_for(state.ratings)]
-    return state.choices.get(_selection_name(state), usual)
+def _usual(state: View) -> list[str]:
+    return [entry.label for entry in entries_for(state.ratings)]

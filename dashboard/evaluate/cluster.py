@@ -1,6 +1,5 @@
 """Comparing on the operator's Dask cluster. No visitor can set its address, or see it."""
 
-import os
 from collections.abc import Hashable, Sequence
 from concurrent.futures import wait
 from functools import partial
@@ -10,15 +9,16 @@ from dashboard.jobs import Job, Runner
 from dashboard.store import STORE
 from dashboard.work import Task
 from recengine import progress
+from recengine.app_settings import Settings
 
 _POLL_SECONDS = 0.15
 
-# These jobs only wait for the cluster, so they must not take the threads of those that compute.
+# A runner of their own, as each has the key of the job that waits for it.
 _WAITING = Runner(STORE)
 
 
 def scheduler() -> str | None:
-    return os.environ.get("RECENGINE_SCHEDULER", "").strip() or None
+    return Settings.from_environment().scheduler or None
 
 
 def all_at_once(tasks: Sequence[Task]) -> list[Task]:

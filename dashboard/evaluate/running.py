@@ -52,7 +52,7 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
         with suppress(KeyError):
             searches = STORE[_searches_key(experiment, entry)]
         outcome = experiment.run(entry, ranked, searches)
-        if outcome.interrupted:  # not stored, so that the next visit tries again
+        if outcome.interrupted and cluster.scheduler():  # it would fail the others too
             raise ClusterError(outcome.failure)
         return keep(experiment, outcome, ranked)
 
@@ -66,7 +66,8 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
     def so_far(done: dict[Hashable, Outcome]) -> Comparison:
         finished = tuple(task.key for task in tasks if task.key in done)
         outcomes = [done[key] for key in finished]
-        table = STORE.remember(finished, partial(tabulate, experiment, outcomes, ranked))
+        key = finished, tuple(outcome.failure for outcome in outcomes)
+        table = STORE.remember(key, partial(tabulate, experiment, outcomes, ranked))
         return Comparison(experiment, outcomes, ranked, table)
 
     def show(done: dict[Hashable, Outcome]) -> None:
@@ -75,6 +76,9 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
 
     with st.container():
         done = work.in_turn(tasks, show)
+        for key, outcome in done.items():
+            if outcome.interrupted:  # there may be room by the next click
+                STORE.discard(key)
         if missing := [task.doing for task in tasks if task.key not in done]:
             work.offer_restart(tasks, f"Cancelled before these were done: {', '.join(missing)}.")
     return so_far(done) if done else None

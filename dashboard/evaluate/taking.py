@@ -4,22 +4,28 @@ import streamlit as st
 
 from dashboard.evaluate import running
 from dashboard.store import STORE
+from dashboard.turns import TURNS
 from dashboard.widgets import download_csv
 from recengine.charts.report import html_report
 from recengine.commands.evaluate import command_line
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.reproducing import python_lines, sources_of
+from recengine.methods.estimate import gated_by
 
 
 def take_away(comparison: Comparison) -> None:
     ratings, sources = comparison.experiment.ratings, sources_of(comparison.experiment)
     command = command_line(comparison, sources)
+
+    def report() -> str:
+        with gated_by(TURNS.take):
+            curves = running.curves(comparison, STORE.remember)
+        return html_report(comparison, sources, command, curves)
+
     with st.container(horizontal=True):
         st.download_button(
             "Report (HTML)",
-            lambda: html_report(
-                comparison, sources, command, running.curves(comparison, STORE.remember)
-            ),
+            report,
             "comparison.html",
             "text/html",
             on_click="ignore",

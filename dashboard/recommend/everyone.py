@@ -10,6 +10,7 @@ from dashboard.recommend import lists
 from dashboard.text import counted
 from dashboard.view import View
 from dashboard.widgets import show_note, table
+from recengine.methods.estimate import Estimate, admitted
 from recengine.ratings import Ratings
 from recengine.recommending.saving import WRITERS, lists_for_all, with_titles
 
@@ -78,6 +79,8 @@ def _first_lists(
 
 
 def _file(ratings: Ratings, label: str, asked: lists.Asked, kind: str) -> bytes:
-    file = io.BytesIO()
-    WRITERS[kind](lists_for_all(work.fitted(ratings, label), **asked._asdict()), file)
+    file, model, users = io.BytesIO(), work.fitted(ratings, label), len(ratings.users)
+    cost = Estimate(150 * users * asked.n + 50e6, 2e-8 * users * len(ratings.items))
+    with admitted(cost, "The file of lists"):
+        WRITERS[kind](lists_for_all(model, **asked._asdict()), file)
     return file.getvalue()

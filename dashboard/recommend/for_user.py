@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard import work
+from dashboard.links import MOST_LISTERS, address_of
 from dashboard.navigation import page
 from dashboard.pickers import pick_chosen
 from dashboard.recommend import lists
@@ -14,7 +15,6 @@ from dashboard.widgets import method_tag
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
 from recengine.recommending.reasons import favourites
 
-_MOST_METHODS = 3
 _USUAL = (DEFAULT_RANKER, DEFAULT_METHOD, "popular", "ials")
 
 
@@ -23,11 +23,11 @@ def show(state: View, asked: lists.Asked) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         user = pick_chosen(state, "user")
-    usual = [name for name in _USUAL if name in offered][:_MOST_METHODS]
+    usual = [name for name in _USUAL if name in offered][:MOST_LISTERS]
     names = right.multiselect(
         "Methods side by side",
         offered,
-        max_selections=_MOST_METHODS,
+        max_selections=MOST_LISTERS,
         **state.bind("listers", usual, offered),
     )
     lists.explain_columns(ratings)
@@ -41,10 +41,12 @@ def show(state: View, asked: lists.Asked) -> None:
             tag = method_tag(state.label(name, lists.SLOT))
             with st.card(tag, help=literal(METHODS[name].summary), key=f"list-{name}"):
                 label = state.label(name, lists.SLOT)
-                lists.show_list(ratings, label, user, asked, partial(_link, user, label))
+                lists.show_list(ratings, label, user, asked, partial(_link, state, label))
                 lists.with_parameters(state, name)
 
 
-def _link(user: str, label: str, item: str) -> None:
-    asked = {"user": user, "item": item, "method": label}
+def _link(state: View, label: str, item: str) -> None:
+    """With the whole view in it, so that it works in a new tab too."""
+    asked = address_of(state, "predict") | {"item": [item], "method": [label]}
+    asked.pop("parameters", None)
     st.page_link(page("predict"), label=":primary[Why]", query_params=asked)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.controls import parameter_controls
+from dashboard.links import LONGEST_SHOWN_LIST
 from dashboard.text import literal
 from dashboard.view import View
 from dashboard.widgets import show_note
@@ -19,7 +20,6 @@ from recengine.ratings import Ratings
 from recengine.recommending.reasons import PREDICTED, explain_list
 
 SLOT = "recommend"
-_LONGEST = 50
 
 
 class Asked(NamedTuple):
@@ -38,7 +38,9 @@ def filters(state: View) -> Asked:
     ratings = state.ratings
     known, genres = work.run(genre_names, ratings), []
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        n = st.number_input("List length", 1, _LONGEST, width=130, **state.bind("list-length", 10))
+        n = st.number_input(
+            "List length", 1, LONGEST_SHOWN_LIST, width=130, **state.bind("list-length", 10)
+        )
         least = st.number_input(
             "Least ratings",
             1,

@@ -38,7 +38,7 @@ def show(state: View, asked: lists.Asked) -> None:
                 ":primary[More like this]",
                 key=f"more-like-{row['rank']}",
                 type="tertiary",
-                on_click=state.aim_at,
-                args=(None, row["item"]),
+                on_click=state.chosen.update,
+                args=[{"item": row["item"]}],
             )
             lists.entry(row, f"{shared} both", f"Similarity {row['similarity']:.2f}", follow)

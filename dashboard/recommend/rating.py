@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.text import counted, literal
+from dashboard.upload.requests import limits
 from dashboard.view import View
 from dashboard.widgets import download_csv, show_error
 from recengine.errors import InputError
@@ -91,7 +92,7 @@ def _bring_back(state: View) -> None:
         return
     try:
         file.seek(0)
-        _kept(state).update(read_own(state.ratings, file))
+        _kept(state).update(read_own(state.ratings, file, limits()))
     except InputError as error:
         show_error(error)
     else:
@@ -101,12 +102,12 @@ def _bring_back(state: View) -> None:
 
 def _rows(state: View, section: str, items: list[str]) -> None:
     ratings, rated = state.ratings, own_ratings(state)
-    steps = work.run(rating_steps, ratings)
+    steps, kept = work.run(rating_steps, ratings), _kept(state)
 
     def keep(item: str, key: str) -> None:
-        _kept(state).pop(item, None)
+        kept.pop(item, None)
         if st.session_state[key] is not None:
-            _kept(state)[item] = st.session_state[key]
+            kept[item] = st.session_state[key]
 
     def spelled(step: float) -> str:
         if ratings.implicit:

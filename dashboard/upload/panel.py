@@ -3,11 +3,13 @@
 import streamlit as st
 
 from dashboard import work
+from dashboard.datasets import Dataset
+from dashboard.store import STORE
 from dashboard.text import literal
 from dashboard.upload.controls import FILTERS, controls, decisions
-from dashboard.upload.requests import Outcome, Request, Uploads, uploads_of
+from dashboard.upload.requests import Outcome, Request, Uploads
 from dashboard.upload.uploaders import titles_uploader
-from dashboard.view import UPLOADED, Dataset, View
+from dashboard.view import UPLOADED, View
 from dashboard.widgets import download_csv, show_error
 from recengine.errors import InputError
 from recengine.ratings import Ratings
@@ -20,10 +22,10 @@ _MOST_BUTTONS = 30
 
 def reading_panel(state: View) -> None:
     """Until a request gives ratings, the data in use stays as it is."""
-    uploads, place = uploads_of(state), st.container()
+    uploads, place = state.uploads, st.container()
     with place:
         failure = _read_pending(state, uploads)
-    request, ratings = uploads.latest, state.ratings
+    request, ratings = uploads.pending or state.dataset.request, state.ratings
     if request is None:
         return
     if failure is not None:
@@ -54,11 +56,13 @@ def _read_pending(state: View, uploads: Uploads) -> Outcome | None:
         return None
     if outcome.ratings is None:
         return outcome
+    file = request.file
     try:
-        state.use(UPLOADED, Dataset(request.file.name, outcome.ratings))
+        state.use(UPLOADED, Dataset(file.name, outcome.ratings, request=request, origin=file.id))
     except InputError as error:
         return Outcome(outcome.report, error=error)
-    uploads.loaded, uploads.pending = request, None
+    STORE.discard(task.key)  # it is held now, and would count twice
+    uploads.pending = None
     return None
 
 
@@ -71,7 +75,7 @@ def _panel(uploads: Uploads, request: Request, outcome: Outcome, in_use: str) ->
             if ratings is not None:
                 _report(report, ratings)
             elif error is not None:
-                _problem(uploads, error, in_use)
+                _problem(uploads, request, error, in_use)
         with table:
             if not report.preview.empty:
                 st.dataframe(report.preview, placeholder="")
@@ -85,7 +89,7 @@ def _panel(uploads: Uploads, request: Request, outcome: Outcome, in_use: str) ->
         ):
             controls(uploads, request, report, FILTERS)
         with st.expander("Add titles and genres", icon=":material/title:", key="reading-titles"):
-            titles_uploader(uploads, request.titles)
+            titles_uploader(uploads, request)
 
 
 def _report(report: Report, ratings: Ratings) -> None:
@@ -100,7 +104,7 @@ def _report(report: Report, ratings: Ratings) -> None:
             download_csv("List what was changed", report.changed_rows, "changed-rows.csv")
 
 
-def _problem(uploads: Uploads, error: InputError, in_use: str) -> None:
+def _problem(uploads: Uploads, request: Request, error: InputError, in_use: str) -> None:
     if isinstance(error, Doubt):
         st.warning(literal(error.question), icon=":material/help:")
         with st.container(horizontal=True):
@@ -110,7 +114,7 @@ def _problem(uploads: Uploads, error: InputError, in_use: str) -> None:
                     key=f"answer-{value}",
                     type="primary",
                     on_click=uploads.choose,
-                    args=[error.option, value],
+                    args=[request, error.option, value],
                 )
     else:
         show_error(error)

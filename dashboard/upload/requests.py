@@ -2,18 +2,30 @@
 
 import io
 import pickle
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from dashboard.view import View
+import streamlit as st
+
+from dashboard.store import STORE
+from recengine.app_settings import Settings
 from recengine.errors import InputError
+from recengine.methods.estimate import Estimate, admitted
 from recengine.ratings import Ratings
-from recengine.reading.limits import LIMITS
+from recengine.reading.limits import Limits
 from recengine.reading.loader import load_into
 from recengine.reading.report import Report
 
 # These change what the table's columns are.
 _RESHAPING = ("sheet", "encoding", "separator", "header", "layout")
+
+# At the worst, for a packed file.
+_MEMORY_A_BYTE, _SECONDS_A_BYTE = 20, 5e-8
+
+
+def limits() -> Limits:
+    return Settings.from_environment().limits(st.get_option("server.maxUploadSize"))
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,12 @@ class File:
         file = io.BytesIO(self.data)
         file.name = self.name
         return file
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Waits for room to read it in. The limits refuse what is too large, not this guess."""
+        size = len(self.data)
+        cost = Estimate(min(_MEMORY_A_BYTE * size, 0.8 * STORE.room), _SECONDS_A_BYTE * size)
+        return admitted(cost, "Reading the file")
 
     def __getstate__(self) -> object:
         """The store measures by pickling; a buffer is counted without being copied."""
@@ -55,7 +73,8 @@ class Request:
     def read(self) -> Outcome:
         report, titles = Report(), None if self.titles is None else self.titles.opened()
         try:
-            ratings = load_into(report, self.file.opened(), titles, LIMITS, self.options)
+            with self.file.reading():
+                ratings = load_into(report, self.file.opened(), titles, limits(), self.options)
         except InputError as error:
             # A new error, since the traceback would keep the whole table alive.
             return Outcome(report, error=type(error)(*error.args))
@@ -64,28 +83,16 @@ class Request:
 
 @dataclass
 class Uploads:
-    loaded: Request | None = None
-    """What gave the visitor's uploaded data."""
     pending: Request | None = None
-    """What they have asked for since, for as long as it gives no ratings."""
+    """What the visitor has asked for, for as long as it gives no ratings."""
     taken: int = 0
     """Counts the uploads, so that each gets an empty uploader."""
 
-    @property
-    def latest(self) -> Request | None:
-        return self.pending or self.loaded
+    def choose(self, shown: Request, name: str, value: str | None) -> None:
+        self.pending = (self.pending or shown).with_option(name, value)
 
-    def choose(self, name: str, value: str | None) -> None:
-        if self.latest:
-            self.pending = self.latest.with_option(name, value)
-
-    def choose_titles(self, titles: File | None) -> None:
-        if self.latest:
-            self.pending = replace(self.latest, titles=titles)
+    def choose_titles(self, shown: Request, titles: File | None) -> None:
+        self.pending = replace(self.pending or shown, titles=titles)
 
     def discard(self) -> None:
         self.pending = None
-
-
-def uploads_of(state: View) -> Uploads:
-    return state.choices.setdefault("uploads", Uploads())

@@ -1,12 +1,13 @@
-"""The places to drop a file of ratings and a file of titles."""
+"""The places to drop a file."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from dashboard.store import STORE
+from dashboard.shelf import SHELF
 from dashboard.text import literal
 from dashboard.upload.requests import File, Request, Uploads
 from dashboard.widgets import show_error
@@ -21,22 +22,23 @@ def ratings_uploader(uploads: Uploads) -> None:
         "CSV or other text, Excel, ODS, Parquet, JSON or a MovieLens zip, as it is: one rating a "
         "row, or a row for each user and a column for each item."
     )
-    _uploader(uploads, "ratings", "Upload your ratings", about, start)
+    uploader(uploads, "ratings", "Upload your ratings", about, start)
 
 
-def titles_uploader(uploads: Uploads, titles: File | None) -> None:
-    if titles is not None:
+def titles_uploader(uploads: Uploads, request: Request) -> None:
+    if (titles := request.titles) is not None:
         st.button(
             f"Remove {literal(titles.name)}",
             icon=":material/close:",
             on_click=uploads.choose_titles,
-            args=[None],
+            args=[request, None],
         )
     about = "A table with a row for each item: its id, its title and, if you like, its genres."
-    _uploader(uploads, "titles", "Upload the items' titles", about, uploads.choose_titles)
+    use = partial(uploads.choose_titles, request)
+    uploader(uploads, "titles", "Upload the items' titles", about, use)
 
 
-def _uploader(
+def uploader(
     uploads: Uploads, kind: str, label: str, about: str, use: Callable[[File], None]
 ) -> None:
     key, refusal = f"{kind}-file-{uploads.taken}", f"{kind}-refusal"
@@ -48,7 +50,7 @@ def _uploader(
         file = File(sent.file_id, sent.name, sent.getvalue())
         _forget(sent.file_id)
         try:
-            STORE.hold(file)
+            SHELF.hold(file)
             use(file)
         except InputError as error:
             st.session_state[refusal] = InputError(str(error))

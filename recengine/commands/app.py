@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from recengine.locations import PROJECT
-from recengine.reading.limits import LIMITS
 
 
 def app(
@@ -16,8 +15,12 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open it in a browser.")] = True,
 ) -> None:
     """Start the dashboard, for this computer only (127.0.0.1)."""
-    os.environ.setdefault("RECENGINE_MEMORY_MB", "4000")
-    options = ["--server.address=127.0.0.1", f"--server.maxUploadSize={LIMITS.file_megabytes}"]
+    from recengine.app_settings import Settings, local_environment
+
+    for name, value in local_environment().items():
+        os.environ.setdefault(name, value)
+    Settings.from_environment()  # a mistake is told here, and not on the first page
+    options = ["--server.address=127.0.0.1"]
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
     # In this process, so that stopping the command stops the server, on every system.

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.errors import InputError, OptionError
+from recengine.errors import InputError, NoRoom, OptionError
 from recengine.evaluation.bench import Bench
 from recengine.evaluation.certainty import NDCG, RMSE
 from recengine.evaluation.measuring import has_rmse, is_misfit
@@ -101,7 +101,7 @@ class Outcome:
     note: str | None = None
     """Why a figure is missing that would mean nothing, or what to know about one that is there."""
     interrupted: bool = False
-    """The failure is the cluster's, so another try may succeed."""
+    """The failure is the cluster's, or for lack of room, so another try may succeed."""
 
     def model_for(self, fold: int) -> AnyMethod:
         """With the parameters that it had in that fold; unfitted."""
@@ -144,7 +144,8 @@ class Experiment:
         try:
             return self.run_or_raise(entry, ranked, searches)
         except InputError as error:
-            interrupted = isinstance(error, ClusterError) and not isinstance(error, WorkersKilled)
+            interrupted = isinstance(error, ClusterError | NoRoom)
+            interrupted &= not isinstance(error, WorkersKilled)
             return Outcome(entry, failure=str(error), interrupted=interrupted)
         except MemoryError:
             return Outcome(entry, failure="It ran out of memory.")

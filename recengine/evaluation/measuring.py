@@ -13,6 +13,7 @@ from recengine.arrays import Floats
 from recengine.evaluation.ranking import Lists, Ranking, judge_lists, tells_items_apart
 from recengine.evaluation.splits import Fold
 from recengine.methods.base import Scores
+from recengine.methods.estimate import admitted
 from recengine.methods.registry import AnyMethod
 from recengine.ratings import Ratings
 
@@ -53,7 +54,13 @@ def seeded(model: AnyMethod, seed: int) -> AnyMethod:
 
 
 def measure(model: AnyMethod, fold: Fold, seed: int, ranking: Ranking | None = None) -> Measured:
-    (train, test), model = fold, seeded(model, seed)
+    predictions = len(fold.test) * has_rmse(model, fold.train)
+    with admitted(model.estimate(fold.train, predictions), model.label):
+        return _measure(seeded(model, seed), fold, ranking)
+
+
+def _measure(model: AnyMethod, fold: Fold, ranking: Ranking | None) -> Measured:
+    train, test = fold
     scores = lists = None
     seconds: dict[str, float] = {}
     steps = 2 if ranking is None else 3

@@ -7,6 +7,7 @@ from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Experiment
 from recengine.evaluation.ranking import DEFAULT_LENGTH
 from recengine.ratings import Ratings
+from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.loader import load
 from recengine.reading.options import NONE
 from recengine.samples import SAMPLES, sample
@@ -43,20 +44,20 @@ def sources_of(
     return Sources(source, tested._replace(file=str(test), sample=None) if test else tested)
 
 
-def load_alike(file: Any, ratings: Ratings) -> Ratings:
+def load_alike(file: Any, ratings: Ratings, limits: Limits = LIMITS) -> Ratings:
     """Test ratings, read as the training ratings were."""
     given = _options(ratings)
     options = {name: value for name, value in given.items() if name not in _NOT_FOR_TESTS}
     # A few test rows are too little to tell counts from ratings by.
     options["feedback"] = _feedback(ratings)
     try:
-        return load(file, **options)
+        return load(file, limits=limits, **options)
     except OptionError:
         if not options.pop("sheet", None):
             raise
     if hasattr(file, "seek"):
         file.seek(0)
-    return load(file, **options)  # it has no sheet of that name
+    return load(file, limits=limits, **options)  # it has no sheet of that name
 
 
 def _source_of(ratings: Ratings, name_if_unsaved: str, scale_is_set: bool = False) -> Source:

@@ -15,6 +15,7 @@ from recengine.evaluation.measuring import has_rmse, seeded
 from recengine.evaluation.splits import Folds
 from recengine.ids import Side
 from recengine.methods.by_k import has_k, squared_errors_by_k
+from recengine.methods.estimate import admitted
 from recengine.methods.registry import AnyMethod
 from recengine.ratings import RATING
 
@@ -96,7 +97,8 @@ def rmse_by_k(experiment: Experiment, model: AnyMethod, largest: int = LARGEST_K
     for number in range(len(folds)):
         with progress.step(number, len(folds)):
             train, test = folds[number]
-            sums = sums + squared_errors_by_k(widest.fit(train), test)  # type: ignore[arg-type]
+            with admitted(widest.estimate(train, len(test)), model.label):
+                sums = sums + squared_errors_by_k(widest.fit(train), test)  # type: ignore[arg-type]
     curve = {"k": np.arange(largest) + 1, "rmse": np.sqrt(sums / len(folds.rows))}
     return pd.DataFrame({"method": model.label, **curve})
 

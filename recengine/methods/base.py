@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from recengine import latex, progress
 from recengine.arrays import UNKNOWN, Codes, Flags, Floats, lookup
@@ -14,7 +13,7 @@ from recengine.errors import DataError, InputError, OptionError
 from recengine.history import NEWCOMER, Rated, history_of
 from recengine.history import History as History
 from recengine.ids import Id, OneOrMany, as_text
-from recengine.methods.estimate import Estimate
+from recengine.methods.estimate import Estimate, admitted
 from recengine.methods.explanation import CONTRIBUTION, Explanation, Reasoning
 from recengine.methods.lists import Genres, listable, top_lists, whole_number
 from recengine.parameters import Parameters, spelled
@@ -146,9 +145,9 @@ class Method(ABC, Generic[Settings]):
     def fit(self, ratings: Ratings) -> Self:
         if not isinstance(ratings, Ratings):
             raise DataError(f"fit takes Ratings, not {type(ratings).__name__}: use load() first.")
-        self.estimate(ratings).require_room(self.label, psutil.virtual_memory().total)
-        self._ratings = None
-        self._fit(ratings)
+        with admitted(self.estimate(ratings), self.label):
+            self._ratings = None
+            self._fit(ratings)
         self._ratings = ratings
         return self
 

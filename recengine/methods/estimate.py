@@ -4,11 +4,15 @@ Each method counts its own bytes and steps. The rates are those of two cores; th
 `operations` suite shows how near they come.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
+import psutil
 
-from recengine.errors import InputError
+from recengine.errors import NoRoom
 from recengine.ids import Side
 from recengine.ratings import Ratings
 
@@ -29,11 +33,40 @@ class Estimate:
 
     def require_room(self, label: str, free_bytes: float) -> None:
         if self.bytes > free_bytes:
-            raise InputError(
+            raise NoRoom(
                 f"{label} needs about {_size(self.bytes)} for these ratings, and there is room for "
                 f"{_size(free_bytes)}. Choose a lighter method or smaller parameters, leave out "
                 "users and items with few ratings, or run recengine where there is more memory."
             )
+
+
+Gate = Callable[[Estimate, str], AbstractContextManager[None]]
+"""Takes a cost and what it is for, and refuses, waits or lets the work through."""
+
+
+def _within_this_machine(cost: Estimate, label: str) -> AbstractContextManager[None]:
+    cost.require_room(label, psutil.virtual_memory().total)
+    return nullcontext()
+
+
+_gate: ContextVar[Gate] = ContextVar("gate", default=_within_this_machine)
+
+
+@contextmanager
+def gated_by(gate: Gate) -> Iterator[None]:
+    """All that this thread does inside the block has to pass this gate."""
+    token = _gate.set(gate)
+    try:
+        yield
+    finally:
+        _gate.reset(token)
+
+
+@contextmanager
+def admitted(cost: Estimate, label: str) -> Iterator[None]:
+    """Around costly work. The cost covers all inside the block, which asks no more."""
+    with _gate.get()(cost, label), gated_by(lambda *_: nullcontext()):
+        yield
 
 
 def searching(ratings: Ratings, side: Side, predictions: int) -> Estimate:

@@ -11,7 +11,7 @@ from recengine.ids import as_text
 from recengine.ratings import ITEM, RATING, TITLE, Ratings
 from recengine.reading.cells import tidy
 from recengine.reading.identities import id_text
-from recengine.reading.limits import LIMITS
+from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.names import meaning
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import Options
@@ -38,10 +38,10 @@ def parse_own(ratings: Ratings, settings: Iterable[str]) -> dict[str, float]:
     return _by_id(ratings, pairs)
 
 
-def read_own(ratings: Ratings, source: Source) -> dict[str, float]:
+def read_own(ratings: Ratings, source: Source, limits: Limits = LIMITS) -> dict[str, float]:
     """Ratings by id from a table of items (ids or titles) and ratings. A blank is not rated."""
     report = Report()
-    table = next(iter(parts_of(source, LIMITS).values()))(Options(header="no"), report)
+    table = next(iter(parts_of(source, limits).values()))(Options(header="no"), report)
     if warnings := table.report.warnings():
         raise DataError(f"Not every row of these ratings can be read. {warnings[0]}")
     columns = [texts(column) for column in table.columns]

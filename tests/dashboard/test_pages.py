@@ -5,13 +5,15 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import recengine as rec
+from dashboard.datasets import Dataset
 from dashboard.navigation import PAGES
 from dashboard.typed_table import rows_of
-from dashboard.view import UPLOADED, Dataset, View
+from dashboard.view import UPLOADED, View
 from recengine.locations import PROJECT
 from tests.tables import FILES, from_rows, random_ratings
 
 TABLES = {
+    "textbook": lambda: rec.sample("textbook"),
     "one rating": lambda: from_rows([("a", "x", 3)]),
     "one user": lambda: from_rows([("a", "x", 1), ("a", "y", 4), ("a", "z", 5)]),
     "one item": lambda: from_rows([("a", "x", 1), ("b", "x", 4)]),

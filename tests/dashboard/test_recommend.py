@@ -3,8 +3,9 @@
 import pytest
 
 import recengine as rec
+from dashboard.datasets import Dataset
 from dashboard.text import literal
-from dashboard.view import UPLOADED, Dataset
+from dashboard.view import UPLOADED
 from recengine.recommending.starting import rating_steps
 from tests.dashboard.test_pages import TABLES, rerun, visit
 

@@ -26,12 +26,14 @@ def test_a_result_past_the_budget_is_returned_but_not_kept():
 
 
 def test_held_data_pushes_out_results_but_never_other_data():
-    store, data = Store(2_500_000), block(2)
-    store["result"] = block(1)
+    store, data = Store(5_000_000), block(2)
+    store["result"] = block(4)
     store.hold(data)
     assert store.remember("result", lambda: "gone") == "gone"
-    with pytest.raises(rec.DataError, match="no room"):
+    with pytest.raises(rec.DataError, match="server is full"):
         store.hold(block(1))
+    with pytest.raises(rec.DataError, match="limit is 2 MB, and this data takes 3 MB"):
+        store.hold(block(3))
     del data
     assert store.used < 1_000
 

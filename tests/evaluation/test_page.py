@@ -9,8 +9,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import recengine as rec
+from dashboard.datasets import Dataset
 from dashboard.evaluate import tuning
-from dashboard.view import UPLOADED, Dataset, View
+from dashboard.view import UPLOADED, View
 from recengine.evaluation import wording
 from recengine.evaluation.experiment import Experiment
 from recengine.export import to_csv
@@ -78,7 +79,7 @@ def test_the_lines_repeat_a_sample(source, monkeypatch):
     "choices",
     [
         {"split": "k-fold", "split-folds": 3, "seed": 7},
-        {"split": "time", "split-test_share": 0.35, "ranking": True, "list-length": 3},
+        {"split": "time", "split-test_share": 0.35, "ranking": True, "judged-length": 3},
         {"split": "latest", "split-per_user": 2},
     ],
     ids=str,
