@@ -110,7 +110,7 @@ def _visit(address: str, who: int, until: float) -> list[Step]:
             )
             ratings = _ratings(number)
             for _ in range(4):
-                label = f"item-knn:k={chance.choice([10, 20, 30])}"
+                label = f"item-knn:k={chance.choice([5, 15, 25])}"
                 user, item = (
                     ids.id(chance.randrange(len(ids))) for ids in (ratings.users, ratings.items)
                 )
