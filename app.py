@@ -1,5 +1,8 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
-from dashboard.navigation import run_app
+from dashboard.starting import splash
+
+with splash():
+    from dashboard.navigation import run_app
 
 run_app()

@@ -20,5 +20,4 @@ def return_freed_memory() -> None:
 
 def settle() -> None:
     """Streamlit collects garbage after every click. This keeps the libraries out of that search."""
-    gc.collect()
     gc.freeze()
