@@ -1,6 +1,7 @@
 """The pages, and the frame around them."""
 
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import streamlit as st
@@ -60,6 +61,8 @@ def _run_page(state: view.View, name: str, script: st.Page) -> None:
     st.session_state[_FRAMED] = True
     script.run()
     links.write(state, name)
+    if following := dict(pairwise(PAGES)).get(name):  # a phone hides the menu
+        st.page_link(page(following), label=f"Next: {following.capitalize()}")
 
 
 def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View:

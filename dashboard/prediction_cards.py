@@ -52,6 +52,7 @@ def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip
         for why in whys:
             ways.setdefault(why.hidden or "", []).append(method(why.method).name)
         how = " ".join(f"{', '.join(names)}: {way}" for way, names in ways.items())
+        how = how if len(ways) > 1 else f"For each method: {next(iter(ways))}"
         st.caption(f"This user has rated this item, so their rating is hidden. {literal(how)}")
     for why in whys:
         if why.interval:

@@ -50,7 +50,7 @@ def numbers(app):
 def test_every_page_works_or_says_why_not(page, table):
     app = visit(page, TABLES[table]())
     assert app.title[0].value == page.capitalize()
-    assert app.get("plotly_chart") or app.info or app.error or app.get("page_link")
+    assert app.get("plotly_chart") or app.info or app.error or len(app.get("page_link")) > 1
 
 
 @pytest.mark.parametrize("name", [n for n in rec.method_names() if rec.method(n).predicts_ratings])
