@@ -51,6 +51,8 @@ def _let_go_when_gone(tokens: list[str]) -> None:
 
 def _forget(state: View) -> None:
     SHELF.forget(state.visitor, [dataset.origin for dataset in state.own.values()])
+    state.uploads.discard()
+    state.choices.clear()  # old callbacks still refer to this view
     st.session_state.clear()
     st.query_params.clear()
     st.session_state[_FORGOTTEN] = True

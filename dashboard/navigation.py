@@ -1,6 +1,5 @@
 """The pages, and the frame around them."""
 
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def page(name: str) -> st.Page:
 
 
 def run_app() -> None:
-    _set_up_process()
+    process.set_up()
     chosen = st.navigation([page(name) for name in PAGES], position="top")
     st.set_page_config(f"{chosen.title} · recengine", ":material/grid_view:", layout="wide")
     st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
@@ -84,17 +83,9 @@ def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View
     return state
 
 
-@cache
-def _set_up_process() -> None:
-    process.return_freed_memory()
-    process.settle()
-
-
-@cache
 def _compile_kernels() -> None:
     """While the visitor reads their first page, so that the first prediction need not wait."""
     ratings = sample("textbook")
     method(DEFAULT_METHOD).fit(ratings).predict("User3", "ItemC")
     for name in (DEFAULT_RANKER, DEFAULT_METHOD):
         method(name).fit(ratings).recommend("User3")
-    process.settle()

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.text import counted, literal
-from dashboard.view import View
+from dashboard.view import View, current
 from recengine.ids import Side
 from recengine.ratings import Ratings
 
@@ -36,9 +36,10 @@ def pick(
     search_key, list_key = f"search-{slot}-{ratings.digest}", f"pick-{slot}-{ratings.digest}"
 
     def take_best_match() -> None:
-        query = st.session_state[search_key].strip()
-        if query and len(matches := ids.search(query, counts)):
-            holder[slot] = ids.id(matches[0])
+        if (query := st.session_state[search_key].strip()) and (state := current()).has_data:
+            ids = state.ratings.ids(side)
+            if len(matches := ids.search(query, state.ratings.by(side).counts())):
+                holder[slot] = ids.id(matches[0])
 
     def take_listed() -> None:
         holder[slot] = st.session_state[list_key]

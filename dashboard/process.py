@@ -3,21 +3,21 @@
 import ctypes
 import gc
 import platform
+from functools import cache
 
 import pyarrow as pa
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
-def return_freed_memory() -> None:
-    """By default each thread keeps what it has freed: hundreds of MB that no budget sees."""
+@cache
+def set_up() -> None:
+    """Before there is any visitor's data."""
+    # By default each thread keeps what it has freed: hundreds of MB that no budget sees.
     pa.set_memory_pool(pa.system_memory_pool())
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_ARENA_MAX, 2)
         mallopt(_M_MMAP_THRESHOLD, 2**20)
-
-
-def settle() -> None:
-    """Streamlit collects garbage after every click. This keeps the libraries out of that search."""
+    # Streamlit collects garbage after every click. This keeps the libraries out of that search.
     gc.freeze()

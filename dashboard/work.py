@@ -70,11 +70,7 @@ def in_turn(
     # The place is kept even with nothing to wait for, so that what follows it does not move.
     place, bar = st.empty(), None
     pending = [] if name in state.cancelled else [each for each in tasks if each.key not in results]
-
-    def cancel() -> None:
-        state.cancelled.add(name)
-        for task in pending:
-            RUNNER.cancel(state.visitor, task.key)
+    cancel = partial(_cancel, state, name, [task.key for task in pending])
 
     quiet_until = time.monotonic() + _QUIET_SECONDS
     for number, (key, compute, doing) in enumerate(pending):
@@ -127,6 +123,12 @@ def fitted(ratings: Ratings, label: str) -> AnyMethod:
             return STORE.remember(key, lambda: method(label).fit(ratings))
         finally:
             fitting.release()
+
+
+def _cancel(state: view.View, name: str, keys: list[Hashable]) -> None:
+    state.cancelled.add(name)
+    for key in keys:
+        RUNNER.cancel(state.visitor, key)
 
 
 def _name(tasks: Sequence[Task]) -> str:

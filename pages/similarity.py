@@ -18,7 +18,7 @@ with left.container(horizontal=True, vertical_alignment="bottom"):
     side = st.segmented_control(
         "Compare",
         ["user", "item"],
-        format_func=lambda side: f"{side.capitalize()}s",
+        format_func={"user": "Users", "item": "Items"}.__getitem__,
         required=True,
         size="large",
         **state.bind("side", "user" if ratings.items.titles is None else "item"),

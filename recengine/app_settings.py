@@ -16,7 +16,7 @@ _BYTES_A_ROW = 100
 class Settings(Parameters):
     """Each comes from the environment, as in RECENGINE_MEMORY_MB. See docs/hosting.md."""
 
-    memory_mb: int = Field(360, ge=50, le=10**7)
+    memory_mb: int = Field(320, ge=50, le=10**7)
     max_ratings: int = Field(1_100_000, ge=100, le=10**9)
     max_fit_seconds: int = Field(300, ge=1, le=10**7)
     long_fits: int = Field(2, ge=1, le=64)

@@ -30,15 +30,14 @@ def decisions(report: Report) -> list[str]:
 def controls(uploads: Uploads, request: Request, report: Report, names: Iterable[str]) -> None:
     with st.grid(4, min_column_width=220):
         for name in names:
-            _control(uploads, request, name, report)
+            _control(uploads, name, request.options.get(name, _AUTOMATIC), report)
 
 
-def _control(uploads: Uploads, request: Request, name: str, report: Report) -> None:
-    value = request.options.get(name, _AUTOMATIC)
+def _control(uploads: Uploads, name: str, value: str, report: Report) -> None:
     option, key = OPTIONS[name], f"reading-{name}"
 
     def keep() -> None:
-        uploads.choose(request, name, str(st.session_state[key] or "").strip())
+        uploads.choose(name, str(st.session_state[key] or "").strip())
 
     label, choices = option.label, _choices(name, report)
     about = None if name.endswith("_column") else literal(option.help)

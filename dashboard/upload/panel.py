@@ -28,6 +28,7 @@ def reading_panel(state: View) -> None:
     request, ratings = uploads.pending or state.dataset.request, state.ratings
     if request is None:
         return
+    uploads.show(request)
     if failure is not None:
         _panel(uploads, request, failure, state.dataset.name)
     elif state.source == UPLOADED and ratings.report is not None:
@@ -75,7 +76,7 @@ def _panel(uploads: Uploads, request: Request, outcome: Outcome, in_use: str) ->
             if ratings is not None:
                 _report(report, ratings)
             elif error is not None:
-                _problem(uploads, request, error, in_use)
+                _problem(uploads, error, in_use)
         with table:
             if not report.preview.empty:
                 st.dataframe(report.preview, placeholder="")
@@ -89,7 +90,7 @@ def _panel(uploads: Uploads, request: Request, outcome: Outcome, in_use: str) ->
         ):
             controls(uploads, request, report, FILTERS)
         with st.expander("Add titles and genres", icon=":material/title:", key="reading-titles"):
-            titles_uploader(uploads, request)
+            titles_uploader(uploads, request.titles)
 
 
 def _report(report: Report, ratings: Ratings) -> None:
@@ -104,7 +105,7 @@ def _report(report: Report, ratings: Ratings) -> None:
             download_csv("List what was changed", report.changed_rows, "changed-rows.csv")
 
 
-def _problem(uploads: Uploads, request: Request, error: InputError, in_use: str) -> None:
+def _problem(uploads: Uploads, error: InputError, in_use: str) -> None:
     if isinstance(error, Doubt):
         st.warning(literal(error.question), icon=":material/help:")
         with st.container(horizontal=True):
@@ -114,7 +115,7 @@ def _problem(uploads: Uploads, request: Request, error: InputError, in_use: str)
                     key=f"answer-{value}",
                     type="primary",
                     on_click=uploads.choose,
-                    args=[request, error.option, value],
+                    args=[error.option, value],
                 )
     else:
         show_error(error)

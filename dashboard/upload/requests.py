@@ -2,6 +2,8 @@
 
 import io
 import pickle
+import weakref
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -87,12 +89,19 @@ class Uploads:
     """What the visitor has asked for, for as long as it gives no ratings."""
     taken: int = 0
     """Counts the uploads, so that each gets an empty uploader."""
+    _shown: Callable[[], Request | None] = field(default=lambda: None)
+    """What the controls stand for. Only the shelf may keep a file that has been read."""
 
-    def choose(self, shown: Request, name: str, value: str | None) -> None:
-        self.pending = (self.pending or shown).with_option(name, value)
+    def show(self, request: Request) -> None:
+        self._shown = weakref.ref(request)
 
-    def choose_titles(self, shown: Request, titles: File | None) -> None:
-        self.pending = replace(self.pending or shown, titles=titles)
+    def choose(self, name: str, value: str | None) -> None:
+        if request := self.pending or self._shown():
+            self.pending = request.with_option(name, value)
+
+    def choose_titles(self, titles: File | None) -> None:
+        if request := self.pending or self._shown():
+            self.pending = replace(request, titles=titles)
 
     def discard(self) -> None:
         self.pending = None

@@ -1,7 +1,6 @@
 """The places to drop a file."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -25,17 +24,16 @@ def ratings_uploader(uploads: Uploads) -> None:
     uploader(uploads, "ratings", "Upload your ratings", about, start)
 
 
-def titles_uploader(uploads: Uploads, request: Request) -> None:
-    if (titles := request.titles) is not None:
+def titles_uploader(uploads: Uploads, titles: File | None) -> None:
+    if titles is not None:
         st.button(
             f"Remove {literal(titles.name)}",
             icon=":material/close:",
             on_click=uploads.choose_titles,
-            args=[request, None],
+            args=[None],
         )
     about = "A table with a row for each item: its id, its title and, if you like, its genres."
-    use = partial(uploads.choose_titles, request)
-    uploader(uploads, "titles", "Upload the items' titles", about, use)
+    uploader(uploads, "titles", "Upload the items' titles", about, uploads.choose_titles)
 
 
 def uploader(

@@ -1,15 +1,19 @@
 """The address, the operator's settings, and data that has gone."""
 
+import gc
+import weakref
+
 import pytest
 
 import recengine as rec
 from dashboard import datasets
 from dashboard.navigation import PAGES
+from dashboard.shelf import SHELF
 from dashboard.upload.requests import File, Request
 from recengine.app_settings import Settings, local_environment
 from recengine.reading.limits import LIMITS
 from tests.dashboard.test_pages import numbers, rerun, visit
-from tests.tables import FILES, random_ratings
+from tests.tables import FILES, random_frame, random_ratings
 
 LINKS = {
     "baselines": {"show": "Worst", "damping": "3"},
@@ -107,3 +111,17 @@ def test_ones_own_computer_has_the_readers_full_limits(monkeypatch):
     for name, value in local_environment().items():
         monkeypatch.setenv(name, value)
     assert Settings.from_environment().limits(LIMITS.file_megabytes) == LIMITS
+
+
+def test_an_open_tab_does_not_keep_an_upload_that_has_gone():
+    app = visit("data")
+    state = app.session_state["view"]
+    rows = random_frame(5, users=300).to_csv(index=False).encode()
+    state.uploads.pending = Request(File("an id", "a.csv", rows))
+    rerun(app)
+    gone = [weakref.ref(each) for each in (state.dataset.request.file, state.ratings.users)]
+    rerun(app.switch_page("pages/similarity.py"))
+    SHELF.forget(state.visitor, [])
+    assert rerun(app).title[0].value == "This link has expired"
+    gc.collect()
+    assert [each() for each in gone] == [None, None]
