@@ -109,8 +109,10 @@ def _rows(state: View, section: str, items: list[str]) -> None:
         if st.session_state[key] is not None:
             kept[item] = st.session_state[key]
 
+    implicit = ratings.implicit
+
     def spelled(step: float) -> str:
-        if ratings.implicit:
+        if implicit:
             return "Yes" if steps == [step] else f"{step:,.6g}×"
         return literal(f"{step:.4g}")
 
