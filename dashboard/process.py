@@ -7,17 +7,25 @@ from functools import cache
 
 import pyarrow as pa
 
+from recengine.app_settings import Settings
+
+_ROOMY_MEGABYTES = 2_000
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 @cache
 def set_up() -> None:
     """Before there is any visitor's data."""
-    # By default each thread keeps what it has freed: hundreds of MB that no budget sees.
+    if Settings.from_environment().memory_mb < _ROOMY_MEGABYTES:
+        _return_freed_memory()
+    # Streamlit collects garbage after every click. This keeps the libraries out of that search.
+    gc.freeze()
+
+
+def _return_freed_memory() -> None:
+    """Threads would keep hundreds of MB that no budget sees. Large fits are slower for this."""
     pa.set_memory_pool(pa.system_memory_pool())
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_ARENA_MAX, 2)
         mallopt(_M_MMAP_THRESHOLD, 2**20)
-    # Streamlit collects garbage after every click. This keeps the libraries out of that search.
-    gc.freeze()

@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.controls import parameter_controls
+from dashboard.store import STORE
 from dashboard.text import literal
 from dashboard.upload.requests import limits
 from dashboard.upload.uploaders import uploader
@@ -14,10 +15,12 @@ from recengine.evaluation.experiment import Entry, entries_for
 from recengine.evaluation.ranking import DEFAULT_LENGTH, LONGEST_LIST, usually_liked
 from recengine.evaluation.reproducing import load_alike
 from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Split
+from recengine.methods.estimate import Estimate
 from recengine.methods.registry import DEFAULT_METHOD, METHODS
 from recengine.ratings import Ratings
 
 _OWN_TEST = "own"
+_SLOW_SECONDS = 25
 _SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "Ratings a user"}
 
 
@@ -35,6 +38,9 @@ def methods(state: View) -> list[Entry]:
         help="  \n".join(f"**{name}**: {literal(each.summary)}" for name, each in METHODS.items()),
         **state.bind(state.compared, _usual(state), offered),
     )
+    if slow := _slow(state.ratings):
+        costs = "; ".join(f"**{name}** {cost}" for name, cost in slow.items())
+        st.caption(f"Slow on these ratings, so they run only if you choose them: {costs}.")
     return [Entry.of(label) for label in offered if label in chosen]
 
 
@@ -155,4 +161,16 @@ def test_file(state: View) -> Ratings | None:
 
 
 def _usual(state: View) -> list[str]:
-    return [entry.label for entry in entries_for(state.ratings)]
+    """The default comparison, less what would keep the visitor waiting unasked."""
+    slow = _slow(state.ratings)
+    usual = [entry.label for entry in entries_for(state.ratings) if entry.label not in slow]
+    return usual + ["als"] * ("bayes" in slow and "als" not in slow and not state.ratings.implicit)
+
+
+def _slow(ratings: Ratings) -> dict[str, Estimate]:
+    def estimate() -> dict[str, Estimate]:
+        tested = len(ratings) // 5
+        costs = {name: each().estimate(ratings, tested) for name, each in METHODS.items()}
+        return {name: cost for name, cost in costs.items() if cost.seconds > _SLOW_SECONDS}
+
+    return STORE.remember(("slow methods", ratings.digest), estimate)

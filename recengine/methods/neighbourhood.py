@@ -54,7 +54,8 @@ class Neighbourhood(Method[Settings]):
     def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
         height = len(ratings.ids(self.recipe.side))
         prepared = Estimate(32 * len(ratings) + 120 * THREADS * height, 4e-8 * len(ratings))
-        return prepared + searching(ratings, self.recipe.side, predictions)
+        passes = 2 if self.recipe.measure == "pearson" else 1
+        return prepared + searching(ratings, self.recipe.side, predictions, passes)
 
     def _fit(self, ratings: Ratings) -> None:
         recipe = self.recipe

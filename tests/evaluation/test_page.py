@@ -17,6 +17,8 @@ from recengine.evaluation.experiment import Experiment
 from recengine.export import to_csv
 from recengine.locations import PROJECT
 from recengine.methods.baselines import UserMean
+from recengine.methods.bayes import Bayes
+from recengine.methods.estimate import Estimate
 from tests.evaluation.helpers import dated_frame, dated_ratings, figures, run
 from tests.tables import FILES, from_rows, random_frame, random_ratings
 
@@ -160,3 +162,12 @@ def test_a_large_file_with_long_names_sends_little():
         sent = [each.proto.ByteSize() for each in page.tab(name).main if each.proto is not None]
         assert len(sent) > 20
         assert sum(sent) < 100_000
+
+
+def test_a_slow_method_shows_its_cost_and_waits_to_be_chosen(monkeypatch):
+    monkeypatch.setattr(Bayes, "_estimate", lambda *_: Estimate(0, 200))
+    app = Page(random_ratings(77, users=50)).tab("Results")
+    assert any("**bayes** about 3 min" in each.value for each in app.caption)
+    methods = set(app.dataframe[0].value["Method"])
+    assert "als" in methods
+    assert "bayes" not in methods
