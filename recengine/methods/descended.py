@@ -160,7 +160,9 @@ class Nmf(_Descended[NmfParameters]):
 
     def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
         chosen, counts = self.parameters, (len(ratings.users), len(ratings.items))
-        tables = [as_padded(random.random((count, chosen.factors), np.float32)) for count in counts]
+        # A rarely rated item keeps much of its start, so starts near 0 would stay on as noise.
+        starts = (random.random((count, chosen.factors), np.float32) for count in counts)
+        tables = [as_padded(0.5 + 0.5 * start) for start in starts]
         sides = [self._entries(ratings, rows) for rows in (ratings.by_user, ratings.by_item)]
         descent.rescale(sides, tables, chosen.reg, chosen.epochs)
         users, items = (table[:, : chosen.factors] for table in tables)
