@@ -44,3 +44,11 @@ def test_names_stay_text_on_every_page(app):
     assert set(names) <= set(filled.locator(".xtick").all_text_contents())
     app.open(app.page.url.removeprefix(app.address))
     assert app.page.get_by_role("combobox", name="Item").first.input_value().startswith(names[4])
+
+
+def test_a_typed_table_outlasts_a_reload(app):
+    app.open().page.get_by_text("Type a table").click()
+    link = app.settle().page.url.removeprefix(app.address)
+    assert app.open(link).page.get_by_test_id("stDataFrame").count() == 1
+    assert app.page.url.endswith(link)
+    assert "Your table · 11 ratings" in app.go("Predict").text
