@@ -35,7 +35,7 @@ class Visitor:
         while not (answer := self._receive()).HasField("file_urls_response"):
             pass
         place = answer.file_urls_response.file_urls[0]
-        token = {"X-Xsrftoken": self._http.cookies["_streamlit_xsrf"]}
+        token = {"X-Xsrftoken": str(self._http.cookies["_streamlit_xsrf"])}
         sent = self._http.put(
             self._address + place.upload_url, files={name: (name, data)}, headers=token
         )
