@@ -20,6 +20,7 @@ Address = dict[str, list[str]]
 LISTS = ("For a user", "More like this", "Rate it yourself", "For everyone")
 TABS = ("Results", "Where they differ", "Neighbours", "Misses", "Tune", "Take it away")
 LONGEST_SHOWN_LIST, MOST_LISTERS, MOST_DAMPING = 50, 3, 100
+OWN_TEST = "own"
 _MOST_VALUES = 60
 
 
@@ -50,7 +51,7 @@ def address_of(state: View, page: str) -> Address:
 
 def follow(state: View, page: str) -> None:
     """Open what the address asks for, as in /predict?data=textbook&user=User3&item=ItemC."""
-    asked = {name: st.query_params.get_all(name) for name in st.query_params}
+    asked = _in_browser()
     last_page, written = state.address
     # After a quick second click, the browser may still have the address from before the first.
     clicked = page == last_page and address_of(state, page) != written
@@ -73,9 +74,13 @@ def follow(state: View, page: str) -> None:
 
 def write(state: View, page: str) -> None:
     address = address_of(state, page)
-    if address != {name: st.query_params.get_all(name) for name in st.query_params}:
+    if address != _in_browser():
         st.query_params.from_dict(address)
     state.address = page, address
+
+
+def _in_browser() -> Address:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
 def _reset(state: View, page: str, parts: Collection[_Part]) -> None:
@@ -144,9 +149,7 @@ def _parts(state: View, page: str) -> dict[str, _Part]:
 
 def _evaluation(state: View) -> dict[str, _Part]:
     def entry(text: str) -> str:
-        if (label := Entry.of(text).label) not in [*METHODS, *state.variants]:
-            state.variants.append(label)
-        return label
+        return state.offer_variant(Entry.of(text).label)
 
     declared, scale = Split.declared(), state.ratings.scale
     sizes = {
@@ -156,7 +159,7 @@ def _evaluation(state: View) -> dict[str, _Part]:
     }
     return sizes | {
         "methods": _Part(state.compared, entry, _MOST_VALUES),
-        "split": _Part("split", _among("split", [*KINDS, "own"])),
+        "split": _Part("split", _among("split", [*KINDS, OWN_TEST])),
         "seed": _Part("seed", _within(int, declared["seed"].low, declared["seed"].high)),
         "ranking": _Part("ranking", TypeAdapter(bool).validate_python),
         "n": _Part("judged-length", _within(int, 1, LONGEST_LIST)),

@@ -5,8 +5,7 @@ import streamlit as st
 from dashboard import datasets, typed_table
 from dashboard.text import literal
 from dashboard.view import TYPED, UPLOADED, View
-from dashboard.widgets import show_error
-from recengine.errors import InputError
+from dashboard.widgets import deferring_error, show_deferred_error
 
 _REFUSAL = "source-refusal"
 
@@ -20,10 +19,8 @@ def choose_source(state: View) -> None:
     def switch() -> None:
         source = st.session_state["source"]
         first_time = source == TYPED and TYPED not in state.own
-        try:
+        with deferring_error(_REFUSAL):
             state.use(source, typed_table.starting_dataset() if first_time else None)
-        except InputError as error:
-            st.session_state[_REFUSAL] = InputError(str(error))
 
     st.session_state["source"] = state.source
     st.pills(
@@ -36,5 +33,4 @@ def choose_source(state: View) -> None:
         wrap=True,
         size="large",
     )
-    if _REFUSAL in st.session_state:
-        show_error(st.session_state.pop(_REFUSAL))
+    show_deferred_error(_REFUSAL)

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from recengine.app_settings import MEGABYTE, Settings
+from recengine.app_settings import Settings
 from recengine.errors import DataError
+from recengine.reading.limits import MEGABYTE
 
 Value = TypeVar("Value")
 

@@ -1,6 +1,6 @@
 """The queue for work with a known cost: it starts once there is memory for it.
 
-Long work also takes turns, so that quick work always finds a free core.
+Long work also takes turns, so that quick work shares the cores with only a little of it.
 """
 
 import threading

@@ -77,6 +77,12 @@ class View:
         """Methods with parameters, to evaluate. By data set, so new data sets off no old tuning."""
         return self.choices.setdefault(f"variants-{self.ratings.digest}", [])
 
+    def offer_variant(self, label: str) -> str:
+        """Returns the label, which the Evaluate page now has among its methods."""
+        if label not in [*METHODS, *self.variants]:
+            self.variants.append(label)
+        return label
+
     def use(self, source: str, dataset: Dataset | None = None) -> None:
         """Switch to a sample or to the visitor's own data, which `dataset` replaces if given."""
         if dataset is not None:

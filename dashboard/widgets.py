@@ -1,6 +1,7 @@
 """Small pieces that every page draws in the same way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import streamlit as st
 
 from dashboard.text import literal
 from recengine.charts.style import method_colour
+from recengine.errors import InputError
 from recengine.export import to_csv
 
 # Long titles are cut short, so that a phone still shows the numbers beside them.
@@ -57,6 +59,20 @@ def method_tag(label: str) -> str:
 
 def show_error(error: Exception) -> None:
     st.error(literal(error), icon=":material/error:")
+
+
+@contextmanager
+def deferring_error(key: str) -> Iterator[None]:
+    """For a callback, which has no place on the page. `show_deferred_error` gives it one."""
+    try:
+        yield
+    except InputError as error:
+        st.session_state[key] = InputError(str(error))  # the traceback would keep the data alive
+
+
+def show_deferred_error(key: str) -> None:
+    if key in st.session_state:
+        show_error(st.session_state.pop(key))
 
 
 def show_note(note: str) -> None:

@@ -7,9 +7,8 @@ import psutil
 from pydantic import Field
 
 from recengine.parameters import Parameters
-from recengine.reading.limits import LIMITS, Limits
+from recengine.reading.limits import LIMITS, MEGABYTE, Limits
 
-MEGABYTE = 1_000_000
 _BYTES_A_ROW = 100
 
 

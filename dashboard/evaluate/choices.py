@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard import work
 from dashboard.controls import parameter_controls
+from dashboard.links import OWN_TEST
 from dashboard.store import STORE
 from dashboard.text import literal
 from dashboard.upload.requests import limits
@@ -19,7 +20,6 @@ from recengine.methods.estimate import Estimate
 from recengine.methods.registry import DEFAULT_METHOD, METHODS
 from recengine.ratings import Ratings
 
-_OWN_TEST = "own"
 _SLOW_SECONDS = 25
 _SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "Ratings a user"}
 
@@ -47,8 +47,7 @@ def methods(state: View) -> list[Entry]:
 def add(state: View, label: str) -> None:
     if not state.has_data:
         return
-    if label not in [*METHODS, *state.variants]:
-        state.variants.append(label)
+    state.offer_variant(label)
     chosen = state.choices.get(state.compared, _usual(state))
     state.choices[state.compared] = list(dict.fromkeys([*chosen, label]))
 
@@ -75,7 +74,7 @@ def split(state: View) -> dict[str, Any]:
         for name, kind in KINDS.items()
         if ratings.timestamps is not None or not kind.needs_time
     }
-    titles[_OWN_TEST] = "A test file of your own"
+    titles[OWN_TEST] = "A test file of your own"
     if len(ratings) < FEWEST_TO_SPLIT:
         titles["random"] = "Each rating in turn"
     if state.choices.get("split") not in titles:
@@ -87,7 +86,7 @@ def split(state: View) -> dict[str, Any]:
         width=270,
         **state.bind("split", "random"),
     )
-    if kind == _OWN_TEST:
+    if kind == OWN_TEST:
         return {"test": None}
     if kind == "random" and len(ratings) < FEWEST_TO_SPLIT:
         return {}

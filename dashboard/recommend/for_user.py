@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard import work
-from dashboard.links import MOST_LISTERS, address_of
+from dashboard.links import MOST_LISTERS, Address, address_of
 from dashboard.navigation import page
 from dashboard.pickers import pick_chosen
 from dashboard.recommend import lists
@@ -31,6 +31,8 @@ def show(state: View, asked: lists.Asked) -> None:
         **state.bind("listers", usual, offered),
     )
     lists.explain_columns(ratings)
+    predict = address_of(state, "predict")
+    predict.pop("parameters", None)
     with st.grid(1 + len(names), min_column_width=260):
         heading = "What they chose most" if ratings.implicit else "What they rated highest"
         with st.card(heading, caption=f"User {literal(user)}"):
@@ -41,12 +43,11 @@ def show(state: View, asked: lists.Asked) -> None:
             tag = method_tag(state.label(name, lists.SLOT))
             with st.card(tag, help=literal(METHODS[name].summary), key=f"list-{name}"):
                 label = state.label(name, lists.SLOT)
-                lists.show_list(ratings, label, user, asked, partial(_link, state, label))
+                lists.show_list(ratings, label, user, asked, partial(_link, predict, label))
                 lists.with_parameters(state, name)
 
 
-def _link(state: View, label: str, item: str) -> None:
+def _link(predict: Address, label: str, item: str) -> None:
     """With the whole view in it, so that it works in a new tab too."""
-    asked = address_of(state, "predict") | {"item": [item], "method": [label]}
-    asked.pop("parameters", None)
+    asked = predict | {"item": [item], "method": [label]}
     st.page_link(page("predict"), label=":primary[Why]", query_params=asked)

@@ -109,7 +109,7 @@ def _rows(state: View, section: str, items: list[str]) -> None:
         if st.session_state[key] is not None:
             kept[item] = st.session_state[key]
 
-    implicit = ratings.implicit
+    implicit = ratings.implicit  # the widget keeps `spelled`, which must not keep the ratings
 
     def spelled(step: float) -> str:
         if implicit:

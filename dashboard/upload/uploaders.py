@@ -9,8 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from dashboard.shelf import SHELF
 from dashboard.text import literal
 from dashboard.upload.requests import File, Request, Uploads
-from dashboard.widgets import show_error
-from recengine.errors import InputError
+from dashboard.widgets import deferring_error, show_deferred_error
 
 
 def ratings_uploader(uploads: Uploads) -> None:
@@ -47,15 +46,12 @@ def uploader(
         uploads.taken += 1
         file = File(sent.file_id, sent.name, sent.getvalue())
         _forget(sent.file_id)
-        try:
+        with deferring_error(refusal):
             SHELF.hold(file)
             use(file)
-        except InputError as error:
-            st.session_state[refusal] = InputError(str(error))
 
     st.file_uploader(label, key=key, help=about, on_change=take)
-    if refusal in st.session_state:
-        show_error(st.session_state.pop(refusal))
+    show_deferred_error(refusal)
 
 
 def _forget(file_id: str) -> None:

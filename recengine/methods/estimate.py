@@ -15,8 +15,7 @@ import psutil
 from recengine.errors import NoRoom
 from recengine.ids import Side
 from recengine.ratings import Ratings
-
-_MEGABYTE = 1_000_000
+from recengine.reading.limits import MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ def searching(ratings: Ratings, side: Side, predictions: int, passes: int = 1) -
 
 
 def _size(count: float) -> str:
-    megabytes = max(count, 0) / _MEGABYTE
+    megabytes = max(count, 0) / MEGABYTE
     if megabytes >= 1_000:
         return f"{megabytes / 1_000:,.1f} GB"
     return f"{np.ceil(megabytes):.0f} MB"

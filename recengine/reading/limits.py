@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from recengine.errors import DataError
 
+MEGABYTE = 1_000_000
 LINE_BYTES = 4_000_000
 _FILES_IN_A_ZIP = 1_000
 
@@ -22,7 +23,7 @@ class Limits:
     @property
     def file_megabytes(self) -> int:
         """Rounded up, for the web server, so that it refuses nothing that the reader takes."""
-        return -(-self.file_bytes // 1_000_000)
+        return -(-self.file_bytes // MEGABYTE)
 
     def check_file(self, size: int) -> None:
         _check(size, self.file_bytes, "bytes in a file")
