@@ -11,7 +11,7 @@ USER 1000
 ENV NUMBA_CACHE_DIR=/home/recengine/kernels \
     STREAMLIT_SERVER_HEADLESS=true \
     STREAMLIT_SERVER_PORT=8501
-RUN python -m recengine.precompile
+RUN python -m recengine.commands.precompile
 
 EXPOSE 8501
 HEALTHCHECK --start-period=30s --timeout=10s CMD ["python", "-c", "import http.client, os; \

@@ -16,6 +16,7 @@ test-package: .venv/dev
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
 benchmark: .venv/dev .venv-peers/installed

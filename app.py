@@ -1,6 +1,6 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
-from dashboard.starting import splash
+from dashboard.components.splash import splash
 
 with splash():
     from dashboard.navigation import run_app

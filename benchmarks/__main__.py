@@ -13,8 +13,8 @@ from benchmarks.generated import SHAPES, generate
 from benchmarks.suite import Case, Suite
 from recengine.commands.output import print_table
 from recengine.errors import InputError, OptionError
-from recengine.parameters import unknown_name
 from recengine.reading.loader import rows_in_file_order
+from recengine.runtime.parameters import unknown_name
 
 SUITES: dict[str, Suite] = {
     "knn": predicting.knn,

@@ -22,7 +22,7 @@ import recengine as rec
 from benchmarks.generated import generate
 from benchmarks.memory import peak_megabytes
 from benchmarks.visitor import Visitor, visiting
-from dashboard.text import literal
+from dashboard.components.text import literal
 from recengine.commands.output import print_table
 from tests.browser.driver import AS_A_HOST, serve
 

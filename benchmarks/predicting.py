@@ -8,7 +8,7 @@ import recengine as rec
 from benchmarks.race import race, reference_split
 from benchmarks.suite import Case
 from recengine.evaluation.measuring import rmse
-from recengine.methods.bayes import Bayes
+from recengine.methods.factors.bayes import Bayes
 
 _SWEEPS = (10, 20, 40, 80, 160, 320)
 

@@ -5,14 +5,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard import keeping, links, process, view
-from dashboard.jobs import RUNNER
-from dashboard.text import counted, literal
-from dashboard.widgets import show_error
+from dashboard.components import retention
+from dashboard.components.text import literal
+from dashboard.components.widgets import show_error
+from dashboard.server import process
+from dashboard.server.jobs import RUNNER
+from dashboard.state import links, view
 from recengine.errors import InputError
-from recengine.locations import PROJECT
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method
-from recengine.samples import sample
+from recengine.reading.loader import sample
+from recengine.runtime.locations import PROJECT
+from recengine.runtime.text import counted
 
 PAGES = {
     "data": ":material/table_chart:",
@@ -36,12 +39,12 @@ def run_app() -> None:
     st.set_page_config(f"{chosen.title} · recengine", ":material/grid_view:", layout="wide")
     st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
     state, name = view.current(), chosen.title.lower()
-    keeping.confirm_forgetting()
+    retention.confirm_forgetting()
     try:
         _run_page(state, name, chosen)
     except view.Expired:
         links.write(state, name)
-        keeping.expired(state)
+        retention.expired(state)
     except InputError as error:
         show_error(error)
     RUNNER.ask("server", "compiled kernels", _compile_kernels, patience=600)
@@ -79,7 +82,7 @@ def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View
         items = counted(len(ratings.items), "item")
         st.caption(" · ".join([f":material/database: {literal(name)}", *sizes, items]))
         if state.source in state.tokens:
-            keeping.notice(state)
+            retention.notice(state)
     return state
 
 

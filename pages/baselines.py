@@ -1,13 +1,13 @@
 import streamlit as st
 
 import recengine as rec
-from dashboard import work
-from dashboard.links import MOST_DAMPING
+from dashboard.components import work
+from dashboard.components.widgets import chart, method_tag, show_note, table
 from dashboard.navigation import open_page
-from dashboard.widgets import chart, method_tag, show_note, table
-from recengine import overview
+from dashboard.state.links import MOST_DAMPING
 from recengine.charts.comparison import error_bars
 from recengine.charts.overview import rater_bars
+from recengine.dataset import summaries
 
 BASELINES = ["global-mean", "user-mean", "item-mean", "bias"]
 NOT_RATINGS = (
@@ -31,7 +31,7 @@ if ratings.implicit:
         "The Evaluate page compares it with the others by ranking."
     )
     with st.card("Chosen by the most users", width=760):
-        most_chosen = work.run(overview.most_rated, ratings)
+        most_chosen = work.run(summaries.most_rated, ratings)
         table(most_chosen, {"label": "Item", "count": "Users", "total": "Total count"})
     st.stop()
 
@@ -67,15 +67,15 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     damping = st.slider("Damping", 0, MOST_DAMPING, **state.bind("item-damping", 10))
 with st.grid(2, min_column_width=340):
     with st.card(f"{end} by plain mean"):
-        table(work.run(overview.items_by_mean, ratings, 0, best=end == "Best"), LIST_COLUMNS, 2)
+        table(work.run(summaries.items_by_mean, ratings, 0, best=end == "Best"), LIST_COLUMNS, 2)
     with st.card(f"{end} with damping {damping}"):
-        damped = work.run(overview.items_by_mean, ratings, damping, best=end == "Best")
+        damped = work.run(summaries.items_by_mean, ratings, damping, best=end == "Best")
         table(damped, {"label": "Item", "damped": "Damped"} | LIST_COLUMNS, 2)
 
 st.subheader("Generous and harsh raters", anchor=False)
 st.caption("A user's bias is how far they rate above or below what the same items usually get.")
-generous = work.run(overview.raters_by_bias, ratings, generous=True)
-harsh = work.run(overview.raters_by_bias, ratings, generous=False)
+generous = work.run(summaries.raters_by_bias, ratings, generous=True)
+harsh = work.run(summaries.raters_by_bias, ratings, generous=False)
 if generous.empty and harsh.empty:
     show_note("Nobody rates higher or lower than anybody else.")
 else:

@@ -1,13 +1,14 @@
 import streamlit as st
 
-from dashboard import keeping, sources, typed_table, work
+from dashboard.components import retention, work
+from dashboard.components.uploaders import ratings_uploader
+from dashboard.components.widgets import chart
+from dashboard.data import sources, typed_table
+from dashboard.data.reading_panel import reading_panel
 from dashboard.navigation import open_page
-from dashboard.upload.panel import reading_panel
-from dashboard.upload.uploaders import ratings_uploader
-from dashboard.view import TYPED
-from dashboard.widgets import chart
-from recengine import overview
+from dashboard.state.view import TYPED
 from recengine.charts import overview as charts
+from recengine.dataset import summaries
 
 state = open_page(
     "Data",
@@ -30,7 +31,7 @@ with st.container():
         st.caption(state.dataset.about)
 if state.own:
     with kept:
-        keeping.notice(state)
+        retention.notice(state)
 ratings = state.ratings
 counted = ratings.implicit
 entries = "interactions" if counted else "ratings"
@@ -55,7 +56,7 @@ with st.grid(6, min_column_width=130):
 with st.grid(2, min_column_width=340):
     if not counted:
         with st.card("Ratings given", caption="How often each rating occurs."):
-            distribution = work.run(overview.distribution, ratings)
+            distribution = work.run(summaries.distribution, ratings)
             chart(charts.distribution_bars(distribution), "The number of ratings at each value")
     else:
         with st.card("Counts", caption="How often a user came back to the same item."):
@@ -67,24 +68,24 @@ with st.grid(2, min_column_width=340):
     with st.card(
         f"{entries.capitalize()} over time", caption=f"How many {entries} each period had."
     ):
-        if (counts := work.run(overview.over_time, ratings)) is None:
+        if (counts := work.run(summaries.over_time, ratings)) is None:
             st.caption(f"These {entries} have no dates.")
         else:
             chart(charts.time_bars(counts, entries), f"The number of {entries} in each period")
     for side in ("user", "item"):
-        sentence = overview.tail_sentence(ratings, side).replace("ratings", entries)
+        sentence = summaries.tail_sentence(ratings, side).replace("ratings", entries)
         with st.card(f"The long tail of {side}s", caption=sentence):
             curve = charts.long_tail_curve(
-                work.run(overview.long_tail, ratings, side), side, entries
+                work.run(summaries.long_tail, ratings, side), side, entries
             )
             chart(curve, f"The number of {entries} of each {side}")
 
-if overview.is_small(ratings):
+if summaries.is_small(ratings):
     heading = "The whole table"
     caption = f"The gaps are what a method has to {'rank' if counted else 'predict'}."
 else:
     heading = "The busiest corner"
     caption = f"The users and the items with the most {entries}. The rest of the table is emptier."
 with st.card(heading, caption=caption):
-    corner = work.run(overview.corner, ratings)
+    corner = work.run(summaries.corner, ratings)
     chart(charts.corner_heat_map(corner, ratings), f"The {entries}, users by items")

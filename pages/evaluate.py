@@ -1,9 +1,9 @@
 import streamlit as st
 
-from dashboard.evaluate import choices, differences, results, running, taking, tuning
-from dashboard.links import TABS
+from dashboard.components.widgets import show_note
+from dashboard.evaluate import choices, differences, downloads, results, running, tuning
 from dashboard.navigation import open_page
-from dashboard.widgets import show_note
+from dashboard.state.links import TABS
 from recengine.evaluation.experiment import needs_lists
 
 state = open_page(
@@ -40,7 +40,7 @@ views = [
     lambda: differences.neighbours(comparison),
     lambda: differences.misses(state, comparison),
     lambda: tuning.controls(state, comparison),
-    lambda: taking.take_away(comparison),
+    lambda: downloads.take_away(comparison),
 ]
 tabs = st.tabs(TABS, **state.bind("evaluate-tab", TABS[0]))
 for tab, draw in zip(tabs, views, strict=True):

@@ -1,12 +1,12 @@
 import streamlit as st
 
-from dashboard import prediction_cards as cards
-from dashboard.controls import method_controls
+from dashboard.components.parameters import method_controls
+from dashboard.components.pickers import pick_chosen
+from dashboard.components.widgets import show_note
 from dashboard.navigation import open_page
-from dashboard.pickers import pick_chosen
-from dashboard.widgets import show_note
+from dashboard.predict import cards
+from recengine.dataset.summaries import is_small
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
-from recengine.overview import is_small
 
 USUAL = ["item-mean", "weighted-average", "adjusted-average", "user-knn", "item-knn"]
 USUAL_FOR_COUNTS = ["popular", DEFAULT_RANKER]

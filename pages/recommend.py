@@ -1,8 +1,8 @@
 import streamlit as st
 
-from dashboard.links import LISTS
 from dashboard.navigation import open_page
 from dashboard.recommend import everyone, for_user, lists, more_like, yourself
+from dashboard.state.links import LISTS
 
 PARTS = dict(zip(LISTS, [for_user, more_like, yourself, everyone], strict=True))
 

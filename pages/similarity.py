@@ -1,12 +1,12 @@
 import streamlit as st
 
-from dashboard import similarity_cards as cards
-from dashboard.map_card import map_card
+from dashboard.components.pickers import pick_chosen
 from dashboard.navigation import open_page
-from dashboard.pickers import pick_chosen
-from dashboard.similarity_cards import FOR_COUNTS
-from recengine.overview import is_small
-from recengine.similarity.measures import DEFAULT_MEASURE, MEASURES
+from dashboard.similarity import cards
+from dashboard.similarity.cards import FOR_COUNTS
+from dashboard.similarity.map_card import map_card
+from recengine.dataset.summaries import is_small
+from recengine.neighbours.measures import DEFAULT_MEASURE, MEASURES
 
 state = open_page(
     "Similarity", "Who rates alike, which items are rated alike, and how that number is worked out."

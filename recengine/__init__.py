@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from recengine.dataset.ratings import Ratings as Ratings
     from recengine.errors import DataError as DataError
     from recengine.errors import InputError as InputError
     from recengine.errors import OptionError as OptionError
@@ -12,15 +13,14 @@ if TYPE_CHECKING:
     from recengine.evaluation.tuning import tune as tune
     from recengine.methods.registry import method as method
     from recengine.methods.registry import method_names as method_names
-    from recengine.ratings import Ratings as Ratings
+    from recengine.neighbours.pairs import explain_similarity as explain_similarity
+    from recengine.neighbours.similar import similar as similar
+    from recengine.neighbours.similar import similarity as similarity
     from recengine.reading.loader import load as load
-    from recengine.recommending.alike import more_like as more_like
-    from recengine.recommending.reasons import explain_list as explain_list
-    from recengine.recommending.saving import save_lists as save_lists
-    from recengine.samples import sample as sample
-    from recengine.similarity.pairs import explain_similarity as explain_similarity
-    from recengine.similarity.queries import similar as similar
-    from recengine.similarity.queries import similarity as similarity
+    from recengine.reading.loader import sample as sample
+    from recengine.recommending.all_users import save_lists as save_lists
+    from recengine.recommending.explained_lists import explain_list as explain_list
+    from recengine.recommending.more_like import more_like as more_like
 
 __version__ = "0.1.0"
 
@@ -30,26 +30,21 @@ _HOMES = {
     "InputError": "errors",
     "OptionError": "errors",
     "UnknownIdError": "errors",
-    "Ratings": "ratings",
+    "Ratings": "dataset.ratings",
     "load": "reading.loader",
-    "sample": "samples",
-    "similar": "similarity.queries",
-    "similarity": "similarity.queries",
-    "explain_similarity": "similarity.pairs",
+    "sample": "reading.loader",
+    "similar": "neighbours.similar",
+    "similarity": "neighbours.similar",
+    "explain_similarity": "neighbours.pairs",
     "method": "methods.registry",
     "method_names": "methods.registry",
-    "explain_list": "recommending.reasons",
-    "more_like": "recommending.alike",
-    "save_lists": "recommending.saving",
+    "explain_list": "recommending.explained_lists",
+    "more_like": "recommending.more_like",
+    "save_lists": "recommending.all_users",
     "compare": "evaluation.comparison",
     "tune": "evaluation.tuning",
 }
 __all__ = list(_HOMES)
-
-# `similarity` names both a function and a subpackage. Python binds a subpackage here when it is
-# first imported, so do that now, and leave the name to the function.
-import_module("recengine.similarity")
-del globals()["similarity"]
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,7 @@ class UnknownIdError(DataError):
     """A user or item that was asked for by name is not in the ratings."""
 
 
-class NoRoom(InputError):
+class InsufficientMemoryError(InputError):
     """The work needs more memory than there is for it at present."""
 
 

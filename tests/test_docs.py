@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from recengine.cli import cli
-from recengine.locations import PROJECT
 from recengine.methods.reference import reference
+from recengine.runtime.locations import PROJECT
 
 PAGES = {page.name: page for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]}
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)

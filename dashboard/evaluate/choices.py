@@ -4,21 +4,21 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import work
-from dashboard.controls import parameter_controls
-from dashboard.links import OWN_TEST
-from dashboard.store import STORE
-from dashboard.text import literal
-from dashboard.upload.requests import limits
-from dashboard.upload.uploaders import uploader
-from dashboard.view import View
+from dashboard.components import work
+from dashboard.components.parameters import parameter_controls
+from dashboard.components.text import literal
+from dashboard.components.uploaders import uploader
+from dashboard.server.store import STORE
+from dashboard.server.uploads import limits
+from dashboard.state.links import OWN_TEST
+from dashboard.state.view import View
+from recengine.dataset.ratings import Ratings
 from recengine.evaluation.experiment import Entry, entries_for
 from recengine.evaluation.ranking import DEFAULT_LENGTH, LONGEST_LIST, usually_liked
 from recengine.evaluation.reproducing import load_alike
 from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Split
-from recengine.methods.estimate import Estimate
 from recengine.methods.registry import DEFAULT_METHOD, METHODS
-from recengine.ratings import Ratings
+from recengine.runtime.estimates import Estimate
 
 _SLOW_SECONDS = 25
 _SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "Ratings a user"}

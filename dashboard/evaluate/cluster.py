@@ -5,11 +5,11 @@ from concurrent.futures import wait
 from functools import partial
 from typing import Any
 
-from dashboard.jobs import Job, Runner
-from dashboard.store import STORE
-from dashboard.work import Task
+from dashboard.components.work import Task
+from dashboard.server.jobs import Job, Runner
+from dashboard.server.store import STORE
 from recengine import progress
-from recengine.app_settings import Settings
+from recengine.runtime.app_settings import Settings
 
 _POLL_SECONDS = 0.15
 

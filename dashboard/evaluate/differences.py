@@ -2,18 +2,18 @@
 
 import streamlit as st
 
+from dashboard.components.text import literal
+from dashboard.components.widgets import show_note
 from dashboard.evaluate import running
 from dashboard.evaluate.results import card, show
 from dashboard.navigation import page
-from dashboard.text import literal
-from dashboard.view import View
-from dashboard.widgets import show_note
+from dashboard.state.view import View
 from recengine.charts import panels
 from recengine.charts.comparison import LEADERS
 from recengine.charts.style import shortened
+from recengine.dataset.columns import ITEM, RATING, TITLE, USER
 from recengine.evaluation import slices, wording
 from recengine.evaluation.comparison import Comparison
-from recengine.ratings import ITEM, RATING, TITLE, USER
 
 _NO_PREDICTIONS = "This needs predicted ratings, and here only lists are judged."
 _LONGEST_NAME = 100

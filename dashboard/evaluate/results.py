@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from dashboard.text import literal
-from dashboard.widgets import chart
+from dashboard.components.text import literal
+from dashboard.components.widgets import chart
 from recengine.charts import panels
 from recengine.evaluation import wording
-from recengine.evaluation.certainty import Metric, verdict
+from recengine.evaluation.bootstrap import Metric, verdict
 from recengine.evaluation.comparison import Comparison
 
 _WIDEST_LABEL = 220

@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from dashboard import work
+from dashboard.components import work
 from dashboard.evaluate import cluster
 from dashboard.evaluate.results import figures
-from dashboard.store import STORE
+from dashboard.server.store import STORE
+from recengine.dataset.ratings import Ratings
 from recengine.evaluation.comparison import Comparison, tabulate
 from recengine.evaluation.experiment import Entry, Experiment, Outcome
 from recengine.evaluation.measuring import has_rmse
 from recengine.evaluation.slices import rmse_by_k, with_curves
 from recengine.evaluation.splits import plan_folds
 from recengine.evaluation.workers import ClusterError
-from recengine.ratings import Ratings
 
 Result = TypeVar("Result")
 

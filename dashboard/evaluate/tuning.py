@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from dashboard import work
+from dashboard.components import work
+from dashboard.components.widgets import show_error, show_note
 from dashboard.evaluate import choices, running
 from dashboard.evaluate.results import show
-from dashboard.jobs import PATIENCE
-from dashboard.view import View
-from dashboard.widgets import show_error, show_note
+from dashboard.server.jobs import PATIENCE
+from dashboard.state.view import View
 from recengine.charts import panels
 from recengine.errors import InputError
 from recengine.evaluation.comparison import Comparison

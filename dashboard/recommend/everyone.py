@@ -5,14 +5,14 @@ import io
 import pandas as pd
 import streamlit as st
 
-from dashboard import work
+from dashboard.components import work
+from dashboard.components.widgets import show_note, table
 from dashboard.recommend import lists
-from dashboard.text import counted
-from dashboard.view import View
-from dashboard.widgets import show_note, table
-from recengine.methods.estimate import Estimate, admitted
-from recengine.ratings import Ratings
-from recengine.recommending.saving import WRITERS, lists_for_all, with_titles
+from dashboard.state.view import View
+from recengine.dataset.ratings import Ratings
+from recengine.recommending.all_users import WRITERS, lists_for_all, with_titles
+from recengine.runtime.estimates import Estimate, admitted
+from recengine.runtime.text import counted
 
 _MOST_ROWS = 1_000_000
 """A download is held in memory whole."""

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard import work
-from dashboard.links import MOST_LISTERS, Address, address_of
+from dashboard.components import work
+from dashboard.components.pickers import pick_chosen
+from dashboard.components.text import literal
+from dashboard.components.widgets import method_tag
 from dashboard.navigation import page
-from dashboard.pickers import pick_chosen
 from dashboard.recommend import lists
-from dashboard.text import literal
-from dashboard.view import View
-from dashboard.widgets import method_tag
+from dashboard.state.links import MOST_LISTERS, Address, address_of
+from dashboard.state.view import View
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
-from recengine.recommending.reasons import favourites
+from recengine.recommending.explained_lists import favourites
 
 _USUAL = (DEFAULT_RANKER, DEFAULT_METHOD, "popular", "ials")
 

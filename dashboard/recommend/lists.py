@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from dashboard import work
-from dashboard.controls import parameter_controls
-from dashboard.links import LONGEST_SHOWN_LIST
-from dashboard.text import literal
-from dashboard.view import View
-from dashboard.widgets import show_note
-from recengine.history import Rated
-from recengine.methods.lists import genre_names
+from dashboard.components import work
+from dashboard.components.parameters import parameter_controls
+from dashboard.components.text import literal
+from dashboard.components.widgets import show_note
+from dashboard.state.links import LONGEST_SHOWN_LIST
+from dashboard.state.view import View
+from recengine.dataset.query import Rated
+from recengine.dataset.ratings import Ratings
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
-from recengine.ratings import Ratings
-from recengine.recommending.reasons import PREDICTED, explain_list
+from recengine.methods.top_n import genre_names
+from recengine.recommending.explained_lists import PREDICTED, explain_list
 
 SLOT = "recommend"
 

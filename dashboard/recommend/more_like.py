@@ -4,14 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard import work
-from dashboard.pickers import pick_chosen
+from dashboard.components import work
+from dashboard.components.pickers import pick_chosen
+from dashboard.components.text import literal
+from dashboard.components.widgets import show_note
 from dashboard.recommend import lists
-from dashboard.text import counted, literal
-from dashboard.view import View
-from dashboard.widgets import show_note
-from recengine.recommending.alike import MEASURE, more_like
-from recengine.similarity.measures import MEASURES
+from dashboard.state.view import View
+from recengine.neighbours.measures import MEASURES
+from recengine.recommending.more_like import MEASURE, more_like
+from recengine.runtime.text import counted
 
 
 def show(state: View, asked: lists.Asked) -> None:

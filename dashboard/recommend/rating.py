@@ -6,15 +6,16 @@ from itertools import islice
 
 import streamlit as st
 
-from dashboard import work
-from dashboard.text import counted, literal
-from dashboard.upload.requests import limits
-from dashboard.view import View
-from dashboard.widgets import download_csv, show_error
+from dashboard.components import work
+from dashboard.components.text import literal
+from dashboard.components.widgets import download_csv, show_error
+from dashboard.server.uploads import limits
+from dashboard.state.view import View
+from recengine.dataset.query import still_valid
 from recengine.errors import InputError
-from recengine.history import still_valid
-from recengine.recommending.own_ratings import as_table, read_own
-from recengine.recommending.starting import rating_steps, starters
+from recengine.reading.own_ratings import as_table, read_own
+from recengine.recommending.onboarding import rating_steps, starters
+from recengine.runtime.text import counted
 
 _AT_ONCE = 8
 _OWN_SHOWN = 12

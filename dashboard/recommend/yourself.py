@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard import work
+from dashboard.components import work
+from dashboard.components.text import literal
+from dashboard.components.widgets import method_tag, show_note, table
 from dashboard.recommend import lists, rating
-from dashboard.text import literal
-from dashboard.view import View
-from dashboard.widgets import method_tag, show_note, table
-from recengine.history import Rated
-from recengine.methods.explanation import CONTRIBUTION, Explanation
-from recengine.ratings import Ratings
-from recengine.recommending.alike import MEASURE, nearest_users
-from recengine.similarity.measures import MEASURES
+from dashboard.state.view import View
+from recengine.dataset.query import Rated
+from recengine.dataset.ratings import Ratings
+from recengine.explaining.terms import CONTRIBUTION, Explanation
+from recengine.neighbours.measures import MEASURES
+from recengine.recommending.more_like import MEASURE, nearest_users
 
 _TERMS = {"term": "Term", "rating": "Rating", "weight": "Weight", CONTRIBUTION: "Contribution"}
 _NEAREST = {"user": "User", "similarity": "Similarity", "overlap": "Items in common"}

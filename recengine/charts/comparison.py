@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from recengine.arrays import Floats
 from recengine.charts.style import (
     FAINT,
     HEIGHT,
@@ -20,7 +19,8 @@ from recengine.charts.style import (
     named_axis,
     shortened,
 )
-from recengine.evaluation.certainty import RMSE, Metric
+from recengine.dataset.arrays import Floats
+from recengine.evaluation.bootstrap import RMSE, Metric
 from recengine.evaluation.search import Search
 
 _GUIDE = {"color": NEUTRAL, "width": 1, "dash": "dot"}

@@ -15,10 +15,10 @@ from recengine.charts.style import (
     named_axis,
     signed_bars,
 )
-from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Explanation
+from recengine.dataset.columns import NEIGHBOUR
+from recengine.dataset.ratings import Scale
+from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Explanation
 from recengine.methods.registry import method
-from recengine.ratings import Scale
-from recengine.similarity.queries import NEIGHBOUR
 
 SHOWN_WEIGHTS = 12
 _BASE_STEPS, _SHOWN_STEPS = 5, 8

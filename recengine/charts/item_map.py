@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from recengine.charts.style import ACCENT, NEUTRAL, figure, literal, shortened
-from recengine.item_map import OTHER
+from recengine.methods.factors.item_map import OTHER
 
 _GENRE_COLOURS = (
     *("#4C7CF0", "#F08A24", "#2E9E83", "#E5533D", "#A569D8"),

@@ -6,8 +6,9 @@ import plotly.graph_objects as go
 
 from recengine.charts.style import ACCENT, figure, literal, signed_bars
 from recengine.charts.tables import ratings_heat_map
-from recengine.ids import Side
-from recengine.ratings import RATING, Ratings
+from recengine.dataset.columns import RATING
+from recengine.dataset.ids import Side
+from recengine.dataset.ratings import Ratings
 
 _HEIGHT = 260
 _MOST_TICKS = 12

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from recengine.charts import comparison as charts
 from recengine.evaluation import wording
-from recengine.evaluation.certainty import Metric
+from recengine.evaluation.bootstrap import Metric
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Outcome
 from recengine.evaluation.slices import SLICES, SliceName

@@ -14,7 +14,7 @@ from recengine.charts import panels
 from recengine.charts.comparison import LEADERS
 from recengine.charts.style import FAINT, NEUTRAL, method_colour
 from recengine.evaluation import slices, wording
-from recengine.evaluation.certainty import verdict
+from recengine.evaluation.bootstrap import verdict
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.reproducing import Sources, python_lines, sources_of
 

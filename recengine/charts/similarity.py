@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from recengine.charts.style import ACCENT, FAINT, figure, literal, shortened, signed_bars
-from recengine.ids import Side
-from recengine.ratings import TITLE, Scale
-from recengine.similarity.pairs import Pair
-from recengine.similarity.queries import NEIGHBOUR, OVERLAP, SIMILARITY
+from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY, TITLE
+from recengine.dataset.ids import Side
+from recengine.dataset.ratings import Scale
+from recengine.neighbours.pairs import Pair
 
 _MOST_DOTS = 2_000
 _NAMED_IN_A_DOT = 4

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from recengine.arrays import Floats
 from recengine.charts.style import DIVERGING, NEUTRAL, SEQUENTIAL, figure, literal, named_axis
-from recengine.ids import Side
-from recengine.overview import Completed
-from recengine.ratings import Scale
+from recengine.dataset.arrays import Floats
+from recengine.dataset.ids import Side
+from recengine.dataset.ratings import Scale
+from recengine.recommending.completion import Completed
 
 _MOST_COLUMNS_WITH_NUMBERS = 12
 _LONGEST_TICK = 18

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from recengine.locations import PROJECT
+from recengine.reading.limits import LIMITS
+from recengine.runtime.locations import PROJECT
+from recengine.runtime.units import MEGABYTE
 
 
 def app(
@@ -15,7 +17,7 @@ def app(
     browser: Annotated[bool, typer.Option(help="Open it in a browser.")] = True,
 ) -> None:
     """Start the dashboard, for this computer only (127.0.0.1)."""
-    from recengine.app_settings import Settings, local_environment
+    from recengine.runtime.app_settings import Settings
 
     for name, value in local_environment().items():
         os.environ.setdefault(name, value)
@@ -26,3 +28,19 @@ def app(
     # In this process, so that stopping the command stops the server, on every system.
     sys.argv = ["streamlit", "run", str(PROJECT / "app.py"), *options]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def local_environment() -> dict[str, str]:
+    """The larger limits for one's own computer."""
+    import psutil
+
+    from recengine.runtime.app_settings import variable
+
+    settings = {
+        "memory_mb": int(0.7 * psutil.virtual_memory().total / MEGABYTE),
+        "max_ratings": LIMITS.ratings,
+        "max_fit_seconds": 24 * 3_600,
+        "keep_minutes": 24 * 60,
+    }
+    upload = {"STREAMLIT_SERVER_MAX_UPLOAD_SIZE": str(LIMITS.file_megabytes)}
+    return upload | {variable(name): str(value) for name, value in settings.items()}

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,9 +10,8 @@ from recengine.commands.output import AsJson, print_json, print_table, progress_
 from recengine.errors import OptionError
 
 if TYPE_CHECKING:
+    from recengine.dataset.ratings import Ratings
     from recengine.evaluation.comparison import Comparison
-    from recengine.evaluation.reproducing import Sources
-    from recengine.ratings import Ratings
 
 Split = Annotated[
     str | None, Option(help="random (the default), k-fold, per-user, time or latest.")
@@ -116,9 +114,9 @@ def _inputs(given: dict[str, Any]) -> dict[str, Any]:
 def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: object) -> None:
     """Print the comparison and save what was asked for. If a method failed, so does the command."""
     from recengine.evaluation import wording
-    from recengine.evaluation.certainty import verdict
-    from recengine.evaluation.reproducing import sources_of
-    from recengine.export import to_csv
+    from recengine.evaluation.bootstrap import verdict
+    from recengine.evaluation.reproducing import command_line, sources_of
+    from recengine.runtime.export import to_csv
 
     sources = sources_of(comparison.experiment, **_inputs(given))
     command = command_line(comparison, sources)
@@ -146,18 +144,3 @@ def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: obje
         raise OptionError(f'Cannot write "{error.filename}": {error.strerror}.') from None
     if wording.failures(comparison):
         raise typer.Exit(1)
-
-
-def command_line(comparison: "Comparison", sources: "Sources") -> str:
-    """The command that gives the same figures."""
-    from recengine.evaluation.reproducing import options_of
-
-    source, test = sources
-    file = f"./{source.file}" if source.file.startswith("-") else source.file
-    words = ["recengine", "evaluate", file, *reading.command_line_options(source.options)]
-    words += ["--methods", *comparison.table["method"]]
-    for name, value in options_of(comparison).items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    if test is not None:
-        words += ["--test", test.file]
-    return shlex.join(words)

@@ -9,7 +9,7 @@ from recengine.commands.reading import takes_ratings
 from recengine.errors import OptionError
 
 if TYPE_CHECKING:
-    from recengine.ratings import Ratings
+    from recengine.dataset.ratings import Ratings
 
 
 @partial(takes_ratings, warn=False)
@@ -22,7 +22,7 @@ def inspect(
 ) -> None:
     """Show how a file was read, and what was left out."""
     from recengine.reading.cleaned import cleaned_csv
-    from recengine.reading.report import counted
+    from recengine.runtime.text import counted
 
     report = ratings.report
     assert report is not None

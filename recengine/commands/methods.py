@@ -12,8 +12,8 @@ def methods(
     """List the methods and similarity measures, or one method's parameters."""
     from recengine.methods.reference import reference
     from recengine.methods.registry import METHODS, method
-    from recengine.parameters import spelled
-    from recengine.similarity.measures import MEASURES
+    from recengine.neighbours.measures import MEASURES
+    from recengine.runtime.parameters import spelled
 
     if markdown:
         print(reference())

@@ -6,7 +6,7 @@ from recengine.commands.output import AsJson, print_json, print_table, progress_
 from recengine.commands.reading import takes_ratings
 
 if TYPE_CHECKING:
-    from recengine.ratings import Ratings
+    from recengine.dataset.ratings import Ratings
 
 
 @takes_ratings

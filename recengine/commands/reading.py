@@ -3,14 +3,14 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from recengine.commands.output import progress_bar
-from recengine.reading.options import OPTIONS, flag, spelled
+from recengine.reading.options import OPTIONS, flag
 
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 _FILE = inspect.Parameter(
@@ -30,11 +30,6 @@ _READING = [
 ]
 
 
-def command_line_options(options: Mapping[str, object]) -> list[str]:
-    """The arguments that stand for these keyword options of `load`."""
-    return [word for name, value in options.items() for word in (flag(name), spelled(value))]
-
-
 def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callable[..., None]:
     """Replace the command's first parameter, the ratings, with FILE and the reading options.
 
@@ -44,9 +39,9 @@ def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callabl
 
     @functools.wraps(command, assigned=("__name__", "__doc__"))
     def run(**given: Any) -> None:
+        from recengine.dataset.report import Report
         from recengine.reading.limits import LIMITS
         from recengine.reading.loader import load_into
-        from recengine.reading.report import Report
 
         options = {each.name: given.pop(each.name) for each in _READING}
         file, items, report = given.pop(_FILE.name), options.pop("items"), Report()

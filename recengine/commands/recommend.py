@@ -19,8 +19,8 @@ from recengine.errors import OptionError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from recengine.dataset.ratings import Ratings
     from recengine.methods.registry import AnyMethod
-    from recengine.ratings import Ratings
 
 _NOTHING_LEFT = "The list is empty: no item is left that is unseen and passes the filters."
 _NOTHING_ALIKE = "The list is empty: no item that passes the filters is like this one."
@@ -53,9 +53,9 @@ def recommend(
     as_json: AsJson = False,
 ) -> None:
     """List the best unseen items for a user, a newcomer or everyone, with reasons."""
-    from recengine.recommending.alike import more_like
-    from recengine.recommending.own_ratings import parse_own, read_own
-    from recengine.recommending.reasons import explain_list
+    from recengine.reading.own_ratings import parse_own, read_own
+    from recengine.recommending.explained_lists import explain_list
+    from recengine.recommending.more_like import more_like
 
     if [user is not None, everyone, bool(rate or rated), like is not None].count(True) != 1:
         raise OptionError("Give one of --user, --all, --like, or a newcomer's --rate or --rated.")
@@ -78,7 +78,7 @@ def recommend(
 
 def _check_output(output: Path, given: dict[str, Any]) -> None:
     """Before the work, so that none is wasted, and no input is written over."""
-    from recengine.recommending.saving import format_of
+    from recengine.recommending.all_users import format_of
 
     if not given["everyone"] or given["as_json"]:
         raise OptionError("--output goes with --all, and not with --json.")
@@ -90,8 +90,8 @@ def _check_output(output: Path, given: dict[str, Any]) -> None:
 
 def _fitted(ratings: "Ratings", label: str | None, asked: dict[str, Any]) -> "AnyMethod":
     from recengine.methods import registry
-    from recengine.methods.lists import listable
-    from recengine.recommending.reasons import require_suited
+    from recengine.methods.top_n import listable
+    from recengine.recommending.explained_lists import require_suited
 
     model = registry.method(label or registry.DEFAULT_RANKER)
     require_suited(model, ratings)
@@ -106,7 +106,7 @@ def _fitted(ratings: "Ratings", label: str | None, asked: dict[str, Any]) -> "An
 def _hand_over_all(
     model: "AnyMethod", asked: dict[str, Any], output: Path | None, as_json: bool
 ) -> None:
-    from recengine.recommending.saving import lists_for_all, save_lists, write_csv
+    from recengine.recommending.all_users import lists_for_all, save_lists, write_csv
 
     with progress_bar():
         if output:

@@ -7,7 +7,7 @@ from recengine.commands.output import AsJson, print_json, print_table, records
 from recengine.commands.reading import takes_ratings
 
 if TYPE_CHECKING:
-    from recengine.ratings import Ratings
+    from recengine.dataset.ratings import Ratings
 
 
 @takes_ratings
@@ -23,15 +23,15 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the users most like a user, or the items most like an item."""
-    from recengine.similarity import queries
-    from recengine.similarity.measures import DEFAULT_MEASURE
+    from recengine.neighbours import similar
+    from recengine.neighbours.measures import DEFAULT_MEASURE
 
-    side, _ = queries.one_side(user, item, "--user or --item")
-    neighbours = queries.similar(
+    side, _ = similar.one_side(user, item, "--user or --item")
+    neighbours = similar.similar(
         ratings, user=user, item=item, n=n, measure=measure or DEFAULT_MEASURE, shrinkage=shrinkage
     )
     if neighbours.empty:
-        print(queries.why_no_neighbours(side), file=sys.stderr)
+        print(similar.why_no_neighbours(side), file=sys.stderr)
     if as_json:
         print_json(records(neighbours))
     elif not neighbours.empty:

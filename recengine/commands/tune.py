@@ -7,7 +7,7 @@ from recengine.commands.output import AsJson, progress_bar, records
 from recengine.commands.reading import takes_ratings
 
 if TYPE_CHECKING:
-    from recengine.ratings import Ratings
+    from recengine.dataset.ratings import Ratings
 
 
 @takes_ratings

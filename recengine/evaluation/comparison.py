@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.arrays import Floats
-from recengine.evaluation.certainty import NDCG, RMSE, Metric, verdict, with_intervals
+from recengine.dataset.arrays import Floats
+from recengine.dataset.columns import ITEM, RATING, TITLE, USER
+from recengine.dataset.ratings import Ratings
+from recengine.evaluation.bootstrap import NDCG, RMSE, Metric, verdict, with_intervals
 from recengine.evaluation.experiment import Experiment, Methods, Outcome, entries_for, needs_lists
 from recengine.evaluation.ranking import PER_USER
-from recengine.ratings import ITEM, RATING, TITLE, USER, Ratings
 
 _AROUND = ("", "_low", "_high", "_gap", "_gap_low", "_gap_high")
 ERROR_COLUMNS = (*(f"rmse{end}" for end in _AROUND), "mae", "fell_back")

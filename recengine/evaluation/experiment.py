@@ -12,19 +12,20 @@ import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.errors import InputError, NoRoom, OptionError
-from recengine.evaluation.bench import Bench
-from recengine.evaluation.certainty import NDCG, RMSE
+from recengine.dataset.ratings import Ratings
+from recengine.errors import InputError, InsufficientMemoryError, OptionError
+from recengine.evaluation.bootstrap import NDCG, RMSE
+from recengine.evaluation.fold_runner import FoldRunner
 from recengine.evaluation.measuring import has_rmse, is_misfit
 from recengine.evaluation.ranking import DEFAULT_LENGTH, Lists, Ranking
+from recengine.evaluation.scheduling import workers_with
 from recengine.evaluation.search import MOST_TRIALS, Search, require_searchable, search
 from recengine.evaluation.splits import Folds, Plan, Split, plan_folds
-from recengine.evaluation.workers import ClusterError, Workers, WorkersKilled, workers_with
+from recengine.evaluation.workers import ClusterError, Workers, WorkersKilled
 from recengine.methods.base import Method, Scores
 from recengine.methods.registry import METHODS, AnyMethod, method
-from recengine.ratings import Ratings
 
-STORY = (
+DEFAULT_METHODS = (
     *("global-mean", "user-mean", "item-mean", "bias"),
     *("weighted-average", "adjusted-average", "knn-mean", "knn-vote"),
     *("user-knn", "item-knn", "bayes"),
@@ -73,7 +74,7 @@ Methods = Iterable[str | AnyMethod | Entry] | str | AnyMethod | None
 def entries_for(ratings: Ratings, methods: Methods = None) -> list[Entry]:
     if methods is None:
         suited = [name for name, each in METHODS.items() if each.suits_implicit]
-        methods = suited if ratings.implicit else STORY
+        methods = suited if ratings.implicit else DEFAULT_METHODS
     if isinstance(methods, str | Entry) or not isinstance(methods, Iterable):
         methods = [methods]
     if not (entries := [Entry.of(each) for each in methods]):
@@ -137,14 +138,14 @@ class Experiment:
 
     def workers(self) -> AbstractContextManager[Workers]:
         """A cluster keeps the data for as long as any such block is open."""
-        return workers_with(Bench(self.folds, self.split, self.ranking), self, self._scheduler)
+        return workers_with(FoldRunner(self.folds, self.split, self.ranking), self, self._scheduler)
 
     def run(self, entry: Entry, ranked: bool = False, searches: Sequence[Search] = ()) -> Outcome:
         """A failure becomes part of the outcome, so that it does not lose the other methods'."""
         try:
             return self.run_or_raise(entry, ranked, searches)
         except InputError as error:
-            interrupted = isinstance(error, ClusterError | NoRoom)
+            interrupted = isinstance(error, ClusterError | InsufficientMemoryError)
             interrupted &= not isinstance(error, WorkersKilled)
             return Outcome(entry, failure=str(error), interrupted=interrupted)
         except MemoryError:
@@ -162,7 +163,9 @@ class Experiment:
             if entry.trials and not searches:
                 searches, share = self.tune(entry), MOST_TRIALS  # beside that, one fit is a sliver
             models = [each.best for each in searches] or [entry.model] * count
-            tests = [workers.start(Bench.test, models[fold], fold, ranked) for fold in range(count)]
+            tests = [
+                workers.start(FoldRunner.test, models[fold], fold, ranked) for fold in range(count)
+            ]
             for number, result in enumerate(tests):
                 with progress.step((share - 1) * count + number, share * count):
                     parts.append(result())
@@ -207,7 +210,7 @@ class Experiment:
         with self.workers() as workers:
             return search(
                 model,
-                lambda candidate: workers.start(Bench.validate, candidate, fold),
+                lambda candidate: workers.start(FoldRunner.validate, candidate, fold),
                 metric,
                 self.split.seed,
                 trials,

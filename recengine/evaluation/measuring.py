@@ -9,13 +9,13 @@ import numpy as np
 from numba.core import event
 
 from recengine import progress
-from recengine.arrays import Floats
+from recengine.dataset.arrays import Floats
+from recengine.dataset.ratings import Ratings
 from recengine.evaluation.ranking import Lists, Ranking, judge_lists, tells_items_apart
 from recengine.evaluation.splits import Fold
 from recengine.methods.base import Scores
-from recengine.methods.estimate import admitted
 from recengine.methods.registry import AnyMethod
-from recengine.ratings import Ratings
+from recengine.runtime.estimates import admitted
 
 _READS_TIME = (
     "Uses the time of each test rating, which helps only where the user rated other items "

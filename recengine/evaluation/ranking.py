@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from recengine.arrays import UNKNOWN
+from recengine.dataset.arrays import UNKNOWN
+from recengine.dataset.columns import ITEM, USER
+from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.evaluation.splits import Fold
 from recengine.methods.registry import AnyMethod
-from recengine.ratings import ITEM, USER, Ratings
 
 DEFAULT_LENGTH, LONGEST_LIST = 10, 1_000
 _USERS_PROBED = 20

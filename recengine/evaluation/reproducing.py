@@ -1,16 +1,17 @@
 """What it takes to run a comparison again."""
 
+import shlex
 from typing import Any, NamedTuple
 
+from recengine.dataset.ratings import Ratings
+from recengine.dataset.samples import SAMPLES
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Experiment
 from recengine.evaluation.ranking import DEFAULT_LENGTH
-from recengine.ratings import Ratings
 from recengine.reading.limits import LIMITS, Limits
-from recengine.reading.loader import load
-from recengine.reading.options import NONE
-from recengine.samples import SAMPLES, sample
+from recengine.reading.loader import load, sample
+from recengine.reading.options import NONE, command_line_options
 
 # Titles come from the training ratings, and a filter would drop test rows.
 _NOT_FOR_TESTS = ("items", "min_user_ratings", "min_item_ratings")
@@ -121,3 +122,16 @@ def _loading(source: Source) -> str:
 
 def _keywords(options: dict[str, Any]) -> str:
     return "".join(f", {name}={value!r}" for name, value in options.items())
+
+
+def command_line(comparison: Comparison, sources: Sources) -> str:
+    """The command that gives the same figures."""
+    source, test = sources
+    file = f"./{source.file}" if source.file.startswith("-") else source.file
+    words = ["recengine", "evaluate", file, *command_line_options(source.options)]
+    words += ["--methods", *comparison.table["method"]]
+    for name, value in options_of(comparison).items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    if test is not None:
+        words += ["--test", test.file]
+    return shlex.join(words)

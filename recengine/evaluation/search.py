@@ -11,10 +11,10 @@ import pandas as pd
 
 from recengine import progress
 from recengine.errors import OptionError
-from recengine.evaluation.certainty import Metric
+from recengine.evaluation.bootstrap import Metric
 from recengine.evaluation.workers import ClusterError, Pending
 from recengine.methods.registry import AnyMethod
-from recengine.parameters import Parameter
+from recengine.runtime.parameters import Parameter
 
 MOST_TRIALS = 1_000
 

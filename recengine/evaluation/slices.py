@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.arrays import lookup
+from recengine.dataset.arrays import lookup
+from recengine.dataset.columns import RATING
+from recengine.dataset.ids import Side
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Experiment
 from recengine.evaluation.measuring import has_rmse, seeded
 from recengine.evaluation.splits import Folds
-from recengine.ids import Side
-from recengine.methods.by_k import has_k, squared_errors_by_k
-from recengine.methods.estimate import admitted
+from recengine.methods.knn.by_k import has_k, squared_errors_by_k
 from recengine.methods.registry import AnyMethod
-from recengine.ratings import RATING
+from recengine.runtime.estimates import admitted
 
 SliceName = Literal["activity", "popularity", "rating"]
 SLICES: dict[SliceName, tuple[str, str, str]] = {

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from recengine.arrays import UNKNOWN, Flags, Floats, Offsets
+from recengine.dataset.arrays import UNKNOWN, Flags, Floats, Offsets
+from recengine.dataset.ratings import Ratings, Scale
 from recengine.errors import DataError, OptionError
-from recengine.parameters import Parameters, usually
-from recengine.ratings import Ratings, Scale
+from recengine.runtime.parameters import Parameters, usually
 
 SplitName = Literal["random", "k-fold", "per-user", "time", "latest"]
 

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from recengine import progress
+from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison, asks_for_lists, side_by_side
 from recengine.evaluation.experiment import Entry, Experiment, Outcome, needs_lists
 from recengine.evaluation.measuring import seeded
 from recengine.evaluation.search import MOST_TRIALS
 from recengine.methods.registry import DEFAULT_METHOD, AnyMethod
-from recengine.ratings import Ratings
 
 DEFAULT_TRIALS = 40
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from recengine.evaluation.certainty import RMSE, Metric
+from recengine.evaluation.bootstrap import RMSE, Metric
 from recengine.evaluation.comparison import NO_LIKED_ITEM, Comparison
 from recengine.evaluation.experiment import Outcome
 

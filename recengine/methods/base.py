@@ -7,18 +7,19 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from recengine import latex, progress
-from recengine.arrays import UNKNOWN, Codes, Flags, Floats, lookup
+from recengine import progress
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, lookup
+from recengine.dataset.ids import Id, OneOrMany, as_text
+from recengine.dataset.query import NEWCOMER, Rated, history_of
+from recengine.dataset.query import History as History
+from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import one_row
 from recengine.errors import DataError, InputError, OptionError
-from recengine.history import NEWCOMER, Rated, history_of
-from recengine.history import History as History
-from recengine.ids import Id, OneOrMany, as_text
-from recengine.methods.estimate import Estimate, admitted
-from recengine.methods.explanation import CONTRIBUTION, Explanation, Reasoning
-from recengine.methods.lists import Genres, listable, top_lists, whole_number
-from recengine.parameters import Parameters, spelled
-from recengine.ratings import Ratings
-from recengine.sparse import one_row
+from recengine.explaining import latex
+from recengine.explaining.terms import CONTRIBUTION, Explanation, Reasoning
+from recengine.methods.top_n import Genres, listable, top_lists, whole_number
+from recengine.runtime.estimates import Estimate, admitted
+from recengine.runtime.parameters import Parameters, spelled
 
 Settings = TypeVar("Settings", bound=Parameters)
 

@@ -5,15 +5,16 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from recengine import latex
-from recengine.arrays import UNKNOWN, Floats, lookup
-from recengine.biases import Biases, BiasParameters, damped_means, fit_biases
-from recengine.ids import Side
-from recengine.latex import number
-from recengine.methods.base import History, Method, Pairs, Scores, lacking_ratings
-from recengine.methods.explanation import Reasoning, list_terms
-from recengine.parameters import Parameters, usually
-from recengine.ratings import Ratings
+from recengine.dataset.arrays import UNKNOWN, Floats, lookup
+from recengine.dataset.biases import Biases, BiasParameters, damped_means, fit_biases
+from recengine.dataset.ids import Side
+from recengine.dataset.query import History
+from recengine.dataset.ratings import Ratings
+from recengine.explaining import latex
+from recengine.explaining.latex import number
+from recengine.explaining.terms import Reasoning, list_terms
+from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
+from recengine.runtime.parameters import Parameters, usually
 
 
 class MeanParameters(Parameters):

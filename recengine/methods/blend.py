@@ -7,20 +7,22 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from recengine import latex, progress
-from recengine.arrays import UNKNOWN, Codes, Flags, Floats
-from recengine.history import History
-from recengine.latex import operand
-from recengine.methods import moods
+from recengine import progress
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats
+from recengine.dataset.columns import RATING
+from recengine.dataset.query import History
+from recengine.dataset.ratings import Ratings
+from recengine.explaining import latex
+from recengine.explaining.latex import operand
+from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
+from recengine.methods import temporal_effects
 from recengine.methods.base import Method, Pairs, Scores
 from recengine.methods.baselines import Bias
-from recengine.methods.bayes import MOST_SWEEPS, Bayes, BayesParameters
-from recengine.methods.estimate import Estimate
-from recengine.methods.explanation import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
-from recengine.methods.knn import ItemKnn, UserKnn
-from recengine.parallel import one_blas_thread
-from recengine.parameters import usually
-from recengine.ratings import RATING, Ratings
+from recengine.methods.factors.bayes import MOST_SWEEPS, Bayes, BayesParameters
+from recengine.methods.knn.user_item import ItemKnn, UserKnn
+from recengine.runtime.estimates import Estimate
+from recengine.runtime.parameters import usually
+from recengine.runtime.threads import one_blas_thread
 
 _MOST_VALIDATED = 100_000
 _FEWEST_VALIDATED = 100
@@ -28,7 +30,7 @@ _PULL = 10.0
 """Toward `bayes` alone, as strongly as this many validation ratings pull away from it."""
 _CORRECTORS = 3
 """The members besides `bayes`."""
-_MOODS = len(moods.SPANS) * moods.KINDS
+_TIME_EFFECTS = len(temporal_effects.SPANS) * temporal_effects.KINDS
 
 
 class BlendParameters(BayesParameters):
@@ -62,7 +64,10 @@ class Blend(Method[BlendParameters]):
         return min(int(self.parameters.validation * len(ratings)), _MOST_VALIDATED)
 
     def _fit(self, ratings: Ratings) -> None:
-        self._weights, self._timed_weights = np.zeros(_CORRECTORS), np.zeros(_CORRECTORS + _MOODS)
+        self._weights, self._timed_weights = (
+            np.zeros(_CORRECTORS),
+            np.zeros(_CORRECTORS + _TIME_EFFECTS),
+        )
         with progress.step(0, 2):
             self._weigh(ratings)
         with progress.step(1, 2):
@@ -97,7 +102,7 @@ class Blend(Method[BlendParameters]):
         with progress.step(1, 2):
             pairs = Pairs(users, items, times)
             scores = self._ask(lambda member: member._score(pairs).values)
-        moved, timed = self._moods(pairs, scores[0], rest.timestamps)
+        moved, timed = self._time_effects(pairs, scores[0], rest.timestamps)
         columns = np.vstack([scores[1:] - scores[0], moved]) * (users != UNKNOWN)
         missed = ratings.values[held] - scores[0]
         self._weights = _ridge(columns[:_CORRECTORS], missed)
@@ -113,15 +118,15 @@ class Blend(Method[BlendParameters]):
                 answers.append(question(member))
         return np.array(answers)
 
-    def _moods(
+    def _time_effects(
         self, pairs: Pairs, guesses: Floats, rated_at: Floats | None
     ) -> tuple[Floats, Flags]:
         """A row a time effect and a column a pair; and which pairs have a time."""
         if pairs.timestamps is None or rated_at is None:
-            return np.zeros((_MOODS, len(guesses))), np.zeros(len(guesses), bool)
+            return np.zeros((_TIME_EFFECTS, len(guesses))), np.zeros(len(guesses), bool)
         known = self._bias.ratings.by_user, rated_at, self._bias.biases
-        found = moods.moods(*known, pairs.users, pairs.timestamps, guesses)
-        return found.reshape(-1, _MOODS).T, np.isfinite(pairs.timestamps)
+        found = temporal_effects.time_effects(*known, pairs.users, pairs.timestamps, guesses)
+        return found.reshape(-1, _TIME_EFFECTS).T, np.isfinite(pairs.timestamps)
 
     def _mix(self, scores: Floats, known: Flags | bool = True) -> Floats:
         """Validation says little about users without ratings, so `bayes` alone answers for them."""
@@ -130,7 +135,7 @@ class Blend(Method[BlendParameters]):
     def _score(self, pairs: Pairs) -> Scores:
         scores = self._ask(lambda member: member._score(pairs).values)
         known = pairs.users != UNKNOWN
-        moved, timed = self._moods(pairs, scores[0], self.ratings.timestamps)
+        moved, timed = self._time_effects(pairs, scores[0], self.ratings.timestamps)
         with_time = _weighted(self._timed_weights, np.vstack([scores[1:] - scores[0], moved]))
         values = np.where(timed & known, scores[0] + with_time, self._mix(scores, known))
         return Scores(values, ~known | (pairs.items == UNKNOWN))
@@ -169,7 +174,7 @@ class Blend(Method[BlendParameters]):
     ) -> Reasoning:
         mean = self.ratings.mean
         scores = np.array([reason.terms[CONTRIBUTION].sum() for reason in reasons])
-        moved, (timed,) = self._moods(pair, scores[:1], rated_at)
+        moved, (timed,) = self._time_effects(pair, scores[:1], rated_at)
         weights = (self._timed_weights if timed else self._weights) * (pair.users != UNKNOWN)
         shares = np.append(1 - weights[:_CORRECTORS].sum(), weights[:_CORRECTORS])
         rows = pd.DataFrame(
@@ -188,8 +193,10 @@ class Blend(Method[BlendParameters]):
             for share, score in zip(shares, scores, strict=True)
         )
         if timed:
-            effects = (weights[_CORRECTORS:] * moved[:, 0]).reshape(-1, moods.KINDS).sum(1)
-            names = [f"Ratings of that {span}" for span in moods.SPANS]
+            effects = (
+                (weights[_CORRECTORS:] * moved[:, 0]).reshape(-1, temporal_effects.KINDS).sum(1)
+            )
+            names = [f"Ratings of that {span}" for span in temporal_effects.SPANS]
             rows = pd.concat([rows, pd.DataFrame({TERM: names, CONTRIBUTION: effects})])
             mixed += f"+{operand(effects.sum(), 4)}"
         steps = self.formula, f"{latex.number(mean, 4)}+{mixed}"

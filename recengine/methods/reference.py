@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from recengine.methods.registry import METHODS
-from recengine.parameters import Parameter, spelled
-from recengine.similarity.measures import MEASURES
+from recengine.neighbours.measures import MEASURES
+from recengine.runtime.parameters import Parameter, spelled
 
 
 def reference() -> str:

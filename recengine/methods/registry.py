@@ -3,20 +3,12 @@
 from typing import Any
 
 from recengine.errors import OptionError
-from recengine.methods import (
-    als,
-    baselines,
-    bayes,
-    blend,
-    descended,
-    ease,
-    knn,
-    popular,
-    slope_one,
-    textbook,
-)
+from recengine.methods import baselines, blend
 from recengine.methods.base import Method
-from recengine.parameters import unknown_name
+from recengine.methods.factors import als, bayes, sgd
+from recengine.methods.knn import slope_one, textbook, user_item
+from recengine.methods.lists import ease, ials, popular
+from recengine.runtime.parameters import unknown_name
 
 AnyMethod = Method[Any]
 
@@ -30,22 +22,22 @@ _IN_ORDER: tuple[type[AnyMethod], ...] = (
     textbook.KnnMean,
     textbook.KnnVote,
     textbook.SimilaritySum,
-    knn.UserKnn,
-    knn.ItemKnn,
+    user_item.UserKnn,
+    user_item.ItemKnn,
     slope_one.SlopeOne,
-    descended.Svd,
-    descended.Svdpp,
-    descended.Nmf,
+    sgd.Svd,
+    sgd.Svdpp,
+    sgd.Nmf,
     als.Als,
     bayes.Bayes,
     blend.Blend,
     popular.Popular,
     ease.Ease,
-    als.Ials,
+    ials.Ials,
 )
 METHODS = {each.name: each for each in _IN_ORDER}
 
-DEFAULT_METHOD = knn.ItemKnn.name
+DEFAULT_METHOD = user_item.ItemKnn.name
 DEFAULT_RANKER = ease.Ease.name
 """For lists: the lowest error in predicted ratings does not make the best top ten."""
 

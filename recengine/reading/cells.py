@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.arrays import Codes, Flags
-from recengine.ids import as_text
+from recengine.dataset.arrays import Codes, Flags
+from recengine.dataset.ids import as_text
 
 _INVISIBLE_ENDS = r"^[\s\pZ\x00\x{200B}\x{FEFF}]+|[\s\pZ\x00\x{200B}\x{FEFF}]+$"
 

@@ -4,13 +4,14 @@ import io
 from codecs import BOM_UTF8
 from contextlib import suppress
 
+from recengine.dataset.columns import GENRES, RATING, TITLE
+from recengine.dataset.ratings import Ratings
+from recengine.dataset.report import Report
 from recengine.errors import DataError
-from recengine.export import to_csv
-from recengine.ratings import GENRES, RATING, TITLE, Ratings
 from recengine.reading.limits import LIMITS
 from recengine.reading.loader import load_into
 from recengine.reading.options import NONE, NOTE, spelled
-from recengine.reading.report import Report
+from recengine.runtime.export import to_csv
 
 
 def cleaned_csv(ratings: Ratings) -> bytes:

@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from recengine.arrays import Codes, Flags, Floats
+from recengine.dataset.arrays import Codes, Flags, Floats
+from recengine.dataset.ids import Ids
+from recengine.dataset.layouts import LONG
+from recengine.dataset.report import Report
 from recengine.errors import DataError
-from recengine.ids import Ids
 from recengine.reading import scales
 from recengine.reading.cells import matches
 from recengine.reading.entries import Entries
 from recengine.reading.identities import identify
 from recengine.reading.names import sure_role
-from recengine.reading.options import LONG, Options, spelled
-from recengine.reading.report import Report, counted, quoted
+from recengine.reading.options import Options, spelled
+from recengine.runtime.text import counted, quoted
 
 _FEW = 5
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recengine.arrays import Codes, Floats
+from recengine.dataset.arrays import Codes, Floats
 from recengine.reading.cells import Cells, matches
 from recengine.reading.names import says_nothing
 from recengine.reading.options import NONE, Options
-from recengine.reading.report import counted, quoted
 from recengine.reading.survey import Survey
 from recengine.reading.times import read_times
+from recengine.runtime.text import counted, quoted
 
 
 @dataclass

@@ -4,11 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.arrays import Codes
-from recengine.ids import Ids, Side, as_text
+from recengine.dataset.arrays import Codes
+from recengine.dataset.ids import Ids, Side, as_text
+from recengine.dataset.report import Report
 from recengine.reading.cells import Cells, matches, rewritten
-from recengine.reading.options import Doubt
-from recengine.reading.report import Report, quoted
+from recengine.reading.options import AmbiguousInputError
+from recengine.runtime.text import quoted
 
 _MOST_TYPED_BY_HAND = 1_000
 _ROUNDED_BY_A_SPREADSHEET = r"^\d[.,]\d{1,5}E\+\d\d$"
@@ -55,6 +56,6 @@ def _respelled(side: Side, cells: Cells, spellings: str | None, report: Report) 
         report.decisions.append(f"Names such as {example} are taken for the same {side}.")
         return pa.array(usual, text.type)
     if spellings is None and len(text) <= _MOST_TYPED_BY_HAND:
-        raise Doubt(f"Are {example} the same {side}?", "spellings")
+        raise AmbiguousInputError(f"Are {example} the same {side}?", "spellings")
     report.doubts.append(f"Names that look alike, such as {example}, are different {side}s.")
     return text

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from recengine.errors import DataError
+from recengine.runtime.units import MEGABYTE
 
-MEGABYTE = 1_000_000
 LINE_BYTES = 4_000_000
 _FILES_IN_A_ZIP = 1_000
 

@@ -10,17 +10,22 @@ import pandas as pd
 import pyarrow as pa
 
 from recengine import progress
+from recengine.dataset.columns import ITEM, RATING, TIMESTAMP, USER
+from recengine.dataset.ratings import Ratings, Scale
+from recengine.dataset.report import Report
+from recengine.dataset.samples import SAMPLES
 from recengine.errors import DataError
-from recengine.ratings import ITEM, RATING, TIMESTAMP, USER, Ratings, Scale
 from recengine.reading import cleaning, parts, titles
+from recengine.reading.formats.sources import Part, Source, name_of, parts_of
 from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.long import read_long
-from recengine.reading.options import Doubt, Options
-from recengine.reading.report import Report, counted, quoted
-from recengine.reading.sources import Part, Source, name_of, parts_of
+from recengine.reading.options import AmbiguousInputError, Options
 from recengine.reading.survey import Survey
 from recengine.reading.table import texts
 from recengine.reading.wide import is_wide, read_wide
+from recengine.runtime.locations import PROJECT
+from recengine.runtime.parameters import unknown_name
+from recengine.runtime.text import counted, quoted
 
 _log = logging.getLogger("recengine")
 _STEPS = 4
@@ -163,7 +168,9 @@ def _titled(ratings: Ratings, tables: dict[str, Part], file: str | None, report:
             flag_names = [*filter(None, texts(listed))]
     try:
         table = tables[name](Options(), Report())
-    except Doubt:  # a header that is taken for a row names no item, and so does no harm
+    except (
+        AmbiguousInputError
+    ):  # a header that is taken for a row names no item, and so does no harm
         table = tables[name](Options(header="no"), Report())
     ratings = titles.described_by(ratings, table, flag_names)
     found = ratings.items.titles
@@ -174,3 +181,12 @@ def _titled(ratings: Ratings, tables: dict[str, Part], file: str | None, report:
     )
     report.doubts += [f"In the table of titles: {each}" for each in table.report.warnings()]
     return ratings
+
+
+def sample(name: str = "movielens") -> Ratings:
+    """A bundled data set: "movielens" or "textbook"."""
+    if name not in SAMPLES:
+        raise unknown_name("sample", name, SAMPLES)
+    chosen, folder = SAMPLES[name], PROJECT / "data"
+    items = folder / chosen.items_file if chosen.items_file else None
+    return load(folder / chosen.ratings_file, items=items)

@@ -3,15 +3,15 @@
 import numpy as np
 import pyarrow as pa
 
-from recengine.arrays import Floats
+from recengine.dataset.arrays import Floats
 from recengine.errors import DataError, OptionError
 from recengine.reading.cells import Cells
 from recengine.reading.entries import Entries, time_column, times_in
 from recengine.reading.names import POSSIBLE, says_nothing
 from recengine.reading.numbers import read_ratings, read_votes, usable
-from recengine.reading.options import NONE, Doubt, Options, flag
-from recengine.reading.report import quoted
+from recengine.reading.options import NONE, AmbiguousInputError, Options, flag
 from recengine.reading.survey import Survey
+from recengine.runtime.text import quoted
 
 NOT_RATINGS = (
     "This does not look like ratings: a ratings file has a user, an item and a rating on each "
@@ -197,7 +197,7 @@ def _check_for_words(survey: Survey, free: list[int], ids: int) -> None:
     if ids and len(few) > 2 and len(set.union(*few)) <= _MOST_GRADES < sum(map(len, few)):
         raise DataError(f"{_NEEDS_NUMBERS} {quoted(*sorted(set.union(*few)))}.")
     if len(free) == ids + 1 and few and few[-1] == survey.words(free[-1]):
-        raise Doubt(
+        raise AmbiguousInputError(
             f"{_NEEDS_NUMBERS} {quoted(*sorted(few[-1]))}. Or are these rows without ratings?",
             "rating_column",
             {NONE: _NO_RATING},
@@ -242,4 +242,4 @@ def _only(survey: Survey, role: str, columns: list[int], ask: bool = False) -> i
     choices = {label: label for label in (survey.table.labels[column] for column in columns)}
     choices |= {NONE: _NO_RATING} if role == "rating" else {}
     question = f"No one column is clearly the {role} column. Which is it?"
-    raise Doubt(question, f"{role}_column", choices)
+    raise AmbiguousInputError(question, f"{role}_column", choices)

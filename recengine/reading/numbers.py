@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.arrays import Floats
-from recengine.ratings import LARGEST_RATING
+from recengine.dataset.arrays import Floats
+from recengine.dataset.ratings import LARGEST_RATING
 from recengine.reading.cells import matches, rewritten
-from recengine.reading.options import Doubt
-from recengine.reading.report import quoted
+from recengine.reading.options import AmbiguousInputError
+from recengine.runtime.text import quoted
 
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _OUT_OF = r"(?i)^([\d.,]+) ?(?:/|out of|of) ?(5|10|20|100)(?: stars)?$"
@@ -72,5 +72,7 @@ def _decimal_mark(text: pa.Array) -> str | None:
     example = min(text.filter(either).to_pylist())
     whole = read_numbers(sure)
     if (whole > _LARGEST_SCALE).any() or ("," in example and np.isnan(whole).all()):
-        raise Doubt(f"Is the mark in {quoted(example)} decimal, or for thousands?", "decimal")
+        raise AmbiguousInputError(
+            f"Is the mark in {quoted(example)} decimal, or for thousands?", "decimal"
+        )
     return None

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple, Self
 
+from recengine.dataset.layouts import ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
 from recengine.errors import DataError, OptionError
 
 NONE = "none"
-LONG, USERS_IN_ROWS, ITEMS_IN_ROWS = "long", "users-in-rows", "items-in-rows"
 
 NOTE = "# recengine:"
 """Starts a comment that sets options, as in "# recengine: unrated=none scale=0,5"."""
@@ -123,7 +123,7 @@ class Options:
 
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> Self:
-        from recengine.parameters import unknown_name
+        from recengine.runtime.parameters import unknown_name
 
         texts = {name: spelled(value) for name, value in given.items() if value is not None}
         for name, text in texts.items():
@@ -156,7 +156,7 @@ class Options:
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
 
 
-class Doubt(DataError):
+class AmbiguousInputError(DataError):
     """Two readings are plausible. Loading again with `option` set to a choice settles it."""
 
     def __init__(self, question: str, option: str, choices: Mapping[str, str] | None = None):
@@ -186,3 +186,8 @@ def spelled(value: object) -> str:
 def _not_allowed(name: str, text: str) -> OptionError:
     allowed = " or ".join(OPTIONS[name].choices) or OPTIONS[name].allowed
     return OptionError(f'The option {name} must be {allowed}, not "{text}".')
+
+
+def command_line_options(options: Mapping[str, object]) -> list[str]:
+    """The arguments that stand for these keyword options of `load`."""
+    return [word for name, value in options.items() for word in (flag(name), spelled(value))]

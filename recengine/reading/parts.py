@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from recengine.errors import DataError, InputError, OptionError
 from recengine.reading.names import EXACT, POSSIBLE, meaning, sure_role
-from recengine.reading.options import Doubt
-from recengine.reading.report import quoted
+from recengine.reading.options import AmbiguousInputError
+from recengine.runtime.text import quoted
 
 _MOST_TRIED = 12
 
@@ -24,7 +24,7 @@ def ratings_part(names: list[str], wanted: str | None, attempt: Callable[[str], 
     if 1 < len(likely) <= _MOST_TRIED:
         likely = _readable(likely, attempt)
     if len(likely) > 1:
-        raise Doubt(
+        raise AmbiguousInputError(
             "Several tables could hold the ratings. Which one is it?",
             "sheet",
             {name: name for name in likely},
@@ -62,7 +62,7 @@ def _readable(names: list[str], attempt: Callable[[str], bool]) -> list[str]:
     for name in names:
         try:
             rated[name] = attempt(name)
-        except Doubt:
+        except AmbiguousInputError:
             rated[name] = True
         except InputError as error:
             failures.append(f"{quoted(name)}: {error}")

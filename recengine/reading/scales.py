@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recengine.arrays import Floats
-from recengine.reading.options import NONE, Doubt, spelled
+from recengine.dataset.arrays import Floats
+from recengine.reading.options import NONE, AmbiguousInputError, spelled
 from recengine.reading.survey import TOP_OF_SCALE
 
 _FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
@@ -82,7 +82,7 @@ def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
         return []
     if most:
         return [0.0]
-    raise Doubt(
+    raise AmbiguousInputError(
         f'{zeros:,} of the {tally.size:,} values are 0. Is 0 a rating, or does it mean "unrated"?',
         "unrated",
         {spelled([*marks, 0]): "0 means unrated", spelled(marks) or NONE: "0 is a rating"},
@@ -115,7 +115,7 @@ def check_strays(tally: Tally) -> None:
             f"{spelled(float(values[0]))} to {spelled(float(values[-1]))}"
             for values in (tally.values[~strays], tally.values)
         )
-        raise Doubt(
+        raise AmbiguousInputError(
             f"Nearly all ratings are from {usual}, but {tally.counts[strays].sum():,} of them "
             f"{'is' if tally.counts[strays].sum() == 1 else 'are'} far outside, such as "
             f"{tally.values[strays][-1]:g}. Which scale is right?",

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from recengine.arrays import Codes
+from recengine.dataset.arrays import Codes
+from recengine.dataset.report import Report
 from recengine.errors import OptionError
 from recengine.reading.cells import Cells
-from recengine.reading.report import Report, quoted
+from recengine.runtime.text import quoted
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 30
 

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.arrays import Floats
+from recengine.dataset.arrays import Floats
 from recengine.reading.cells import Cells, matches, rewritten
 from recengine.reading.numbers import read_numbers
-from recengine.reading.options import Doubt
-from recengine.reading.report import quoted
+from recengine.reading.options import AmbiguousInputError
+from recengine.runtime.text import quoted
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_LAST = r"^(\d\d?)[/.\- ] ?(\d\d?)[/.\-,] ?(\d{4}|\d\d)\b"
@@ -84,7 +84,9 @@ def _order(dates: pa.Array) -> str | None:
     if matches(dates, r"^\d+\.").all():
         return "day-first"
     example = pc.min(dates.filter(first != second)).as_py()
-    raise Doubt(f"Does the day or the month come first in dates like {quoted(example)}?", "dates")
+    raise AmbiguousInputError(
+        f"Does the day or the month come first in dates like {quoted(example)}?", "dates"
+    )
 
 
 def _seconds(dates: pd.Series, spelling: str = "mixed") -> Floats:

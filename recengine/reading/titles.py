@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.arrays import UNKNOWN
+from recengine.dataset.arrays import UNKNOWN
+from recengine.dataset.ratings import Ratings
 from recengine.errors import DataError
-from recengine.ratings import Ratings
 from recengine.reading.cells import Cells, matches, rewritten
 from recengine.reading.cleaning import Rows
 from recengine.reading.entries import Entries
 from recengine.reading.identities import id_text
-from recengine.reading.report import quoted
 from recengine.reading.survey import Survey
 from recengine.reading.table import Table
+from recengine.runtime.text import quoted
 
 _FEWEST_FLAGS = 3
 _FIRST_COLUMNS = 3

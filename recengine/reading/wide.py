@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from recengine.arrays import Flags, Floats
+from recengine.dataset.arrays import Flags, Floats
+from recengine.dataset.ids import as_text
+from recengine.dataset.layouts import ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
 from recengine.errors import DataError
-from recengine.ids import as_text
 from recengine.reading.cells import Cells, matches
 from recengine.reading.entries import Entries, time_column, times_in
 from recengine.reading.limits import Limits
@@ -22,10 +23,10 @@ from recengine.reading.names import (
     sure_role,
 )
 from recengine.reading.numbers import read_numbers, read_ratings, read_votes
-from recengine.reading.options import ITEMS_IN_ROWS, LONG, OPTIONS, USERS_IN_ROWS, Doubt, Options
-from recengine.reading.report import quoted
+from recengine.reading.options import OPTIONS, AmbiguousInputError, Options
 from recengine.reading.survey import TOP_OF_SCALE, Survey
 from recengine.reading.table import numbered
+from recengine.runtime.text import quoted
 
 _NEARLY_ALL_DIFFERENT = 0.7
 _MANY_COLUMNS = 5
@@ -73,7 +74,7 @@ def is_wide(survey: Survey, options: Options) -> bool:
         return True
     if label is not None and survey.roles[label] in LABELS[:-1]:
         return True
-    raise Doubt("Does a row of this table hold one rating, or several?", "layout")
+    raise AmbiguousInputError("Does a row of this table hold one rating, or several?", "layout")
 
 
 def _has_items_named_like_columns(survey: Survey) -> bool:

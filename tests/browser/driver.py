@@ -6,7 +6,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from recengine.locations import PROJECT
+from recengine.runtime.locations import PROJECT
 
 AS_A_PERSON = ("recengine", "app", "--no-browser", "--port")
 AS_A_HOST = (

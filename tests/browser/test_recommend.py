@@ -3,7 +3,7 @@ import re
 import pandas as pd
 
 import recengine as rec
-from recengine.methods.lists import listable
+from recengine.methods.top_n import listable
 from tests.tables import FILES
 
 FOR_CHILDREN = [

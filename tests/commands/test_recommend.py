@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import recengine as rec
-from recengine.locations import PROJECT
+from recengine.runtime.locations import PROJECT
 from tests.commands.test_commands import TEXTBOOK
 from tests.commands.test_commands import run as run
 from tests.tables import FILES

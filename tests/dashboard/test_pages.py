@@ -5,11 +5,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import recengine as rec
-from dashboard.datasets import Dataset
+from dashboard.data.typed_table import rows_of
 from dashboard.navigation import PAGES
-from dashboard.typed_table import rows_of
-from dashboard.view import UPLOADED, View
-from recengine.locations import PROJECT
+from dashboard.server.datasets import Dataset
+from dashboard.state.view import UPLOADED, View
+from recengine.runtime.locations import PROJECT
 from tests.tables import FILES, from_rows, random_ratings
 
 TABLES = {

@@ -10,8 +10,8 @@ from pathlib import Path
 from distributed import Client
 
 from recengine import progress
-from recengine.locations import PROJECT
 from recengine.methods.baselines import Bias
+from recengine.runtime.locations import PROJECT
 
 _PRIVATE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

@@ -12,10 +12,10 @@ from pydantic import Field
 
 import recengine as rec
 from recengine.cli import main
+from recengine.dataset.ratings import Scale
 from recengine.methods.base import Scores
 from recengine.methods.baselines import GlobalMean
-from recengine.parameters import Parameters, usually
-from recengine.ratings import Scale
+from recengine.runtime.parameters import Parameters, usually
 from tests.tables import random_frame
 
 SPLITS = [

@@ -12,6 +12,8 @@ import pytest
 
 pytest.importorskip("distributed")
 
+from tests.dashboard.evaluate.test_page import TABS, Page
+
 import recengine as rec
 from dashboard.evaluate import choices
 from recengine import progress
@@ -20,7 +22,6 @@ from recengine.evaluation.experiment import Entry
 from recengine.methods.registry import METHODS
 from tests.evaluation.cluster import Beacon, Cluster, Gate, Log, until
 from tests.evaluation.helpers import Noisy, dated_frame, dated_ratings, figures, quick, run
-from tests.evaluation.test_page import TABS, Page
 
 FOLDS = {"split": "k-fold", "folds": 3}
 

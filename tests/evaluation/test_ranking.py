@@ -6,9 +6,9 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 import recengine as rec
+from recengine.dataset.ratings import Scale
 from recengine.evaluation.ranking import usually_liked
 from recengine.methods.base import Scores
-from recengine.ratings import Scale
 from tests.evaluation.helpers import Noisy, dated_ratings
 from tests.tables import from_rows
 

@@ -4,7 +4,7 @@ import pytest
 import recengine as rec
 from recengine.evaluation import slices
 from recengine.evaluation.experiment import Experiment
-from recengine.similarity import search
+from recengine.neighbours import search
 from tests.evaluation.helpers import dated_ratings
 
 NEIGHBOURHOODS = [

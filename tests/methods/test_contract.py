@@ -8,7 +8,7 @@ import pytest
 
 import recengine as rec
 from recengine.methods.blend import Blend
-from recengine.methods.factor_model import FactorModel
+from recengine.methods.factors.model import FactorModel
 from recengine.methods.registry import METHODS
 from tests.formulas import values_of
 from tests.tables import all_pairs, from_rows, random_frame, random_ratings

@@ -13,7 +13,7 @@ import zipfile
 import pytest
 
 import recengine as rec
-from recengine.locations import PROJECT
+from recengine.runtime.locations import PROJECT
 from tests.browser import driver
 from tests.browser.conftest import browser, tab  # noqa: F401
 from tests.tables import random_frame

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import recengine as rec
-from recengine.reading.options import Doubt
+from recengine.reading.options import AmbiguousInputError
 
 PEOPLE = ["Ana", "Björn", "Chloé", "Dev", "Émile", "Farah", "Gus", "Hana", "Ivo", "José", "Kim"]
 FILMS = ["Amber Coast", "Blue Hour", "Café Nord", "Dust & Rain", "Echo Park", "Fjord", "Glass Año"]
@@ -68,7 +68,7 @@ def titles(ratings):
 
 
 def doubt(content, **options):
-    with pytest.raises(Doubt) as raised:
+    with pytest.raises(AmbiguousInputError) as raised:
         read(content, **options)
     return raised.value
 

@@ -4,7 +4,7 @@ import pytest
 
 import recengine as rec
 from recengine.reading.cleaned import cleaned_csv
-from recengine.reading.options import Doubt
+from recengine.reading.options import AmbiguousInputError
 from tests.reading.helpers import pairs, read, titles
 from tests.tables import FILES
 
@@ -25,7 +25,7 @@ def test_each_kind_of_file_gives_its_ratings(name):
         return
     try:
         ratings = rec.load(FILES / name)
-    except Doubt as doubt:
+    except AmbiguousInputError as doubt:
         if not right.get("may_ask") or "--unrated" not in str(doubt):
             raise
         ratings = rec.load(FILES / name, unrated=0)

@@ -141,7 +141,7 @@ COUNTED = {
 ONE_PERSON = {
     "goodreads": (
         "Book Id,Title,Author,Author l-f,ISBN,My Rating,Average Rating,Publisher,Number of Pages,"
-        "Year Published,Date Read,Date Added,Exclusive Shelf,Read Count,Owned Copies",
+        "Year Published,Date Read,Date Added,Exclusive UploadStore,Read Count,Owned Copies",
         '{n},Book {n},{name},"X, {name}","=""0{n}""",{r},4.1,Pan,300,1999,,{date:%Y/%m/%d},ok,1,0',
     ),
     "imdb": (

@@ -6,12 +6,12 @@ import pytest
 
 import recengine as rec
 from recengine import progress
-from recengine.export import to_csv
 from recengine.methods import base
-from recengine.recommending.alike import nearest_users
-from recengine.recommending.own_ratings import as_table, parse_own, read_own
-from recengine.recommending.reasons import favourites
-from recengine.recommending.starting import rating_steps, starters
+from recengine.reading.own_ratings import as_table, parse_own, read_own
+from recengine.recommending.explained_lists import favourites
+from recengine.recommending.more_like import nearest_users
+from recengine.recommending.onboarding import rating_steps, starters
+from recengine.runtime.export import to_csv
 from tests.tables import FILES, from_rows, random_ratings
 
 

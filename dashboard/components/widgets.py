@@ -1,0 +1,79 @@
+"""Small pieces that every page draws in the same way."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard.components.text import literal
+from recengine.charts.style import method_colour
+from recengine.errors import InputError
+from recengine.runtime.export import to_csv
+
+# Long titles are cut short, so that a phone still shows the numbers beside them.
+_LONG_TEXT, _LONG_TEXT_PIXELS = 30, 190
+
+
+def chart(figure: go.Figure, alt: str) -> None:
+    """`alt` says what the chart shows, for screen readers; it is unique on its page."""
+    st.plotly_chart(figure, key=f"chart-{alt}", alt=alt, config={"displayModeBar": False})
+
+
+def table(rows: pd.DataFrame, columns: dict[str, str], decimals: int = 3, **options: Any) -> None:
+    """Those `columns` of `rows`, under these headings. Cells are never read as Markdown."""
+    config: dict[str, Any] = dict(columns)
+    for name, heading in columns.items():
+        if rows[name].dtype.kind == "O" and rows[name].astype("str").str.len().max() > _LONG_TEXT:
+            config[name] = st.column_config.TextColumn(heading, width=_LONG_TEXT_PIXELS)
+        elif rows[name].dtype.kind == "f":
+            whole = (rows[name].dropna() % 1 == 0).all()
+            config[name] = st.column_config.NumberColumn(
+                heading, format="%d" if whole else f"%.{decimals}f"
+            )
+    st.dataframe(
+        rows[list(columns)], column_config=config, hide_index=True, placeholder="", **options
+    )
+
+
+def download_csv(
+    label: str, rows: Callable[[], pd.DataFrame], file_name: str, *, index: bool = False
+) -> None:
+    """`rows` is called only when the button is pressed."""
+    st.download_button(
+        label,
+        lambda: to_csv(rows(), index=index),
+        file_name,
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def method_tag(label: str) -> str:
+    """Markdown for a method's label, after a dot of its colour."""
+    return f':color[●]{{foreground="{method_colour(label)}"}} {literal(label)}'
+
+
+def show_error(error: Exception) -> None:
+    st.error(literal(error), icon=":material/error:")
+
+
+@contextmanager
+def deferring_error(key: str) -> Iterator[None]:
+    """For a callback, which has no place on the page. `show_deferred_error` gives it one."""
+    try:
+        yield
+    except InputError as error:
+        st.session_state[key] = InputError(str(error))  # the traceback would keep the data alive
+
+
+def show_deferred_error(key: str) -> None:
+    if key in st.session_state:
+        show_error(st.session_state.pop(key))
+
+
+def show_note(note: str) -> None:
+    st.info(literal(note), icon=":material/info:")

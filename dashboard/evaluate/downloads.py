@@ -1,0 +1,47 @@
+"""Downloads, and the lines that repeat the run."""
+
+import streamlit as st
+
+from dashboard.components.widgets import download_csv
+from dashboard.evaluate import running
+from dashboard.server.job_queue import JOB_QUEUE
+from dashboard.server.store import STORE
+from recengine.charts.report import html_report
+from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.reproducing import command_line, python_lines, sources_of
+from recengine.runtime.estimates import gated_by
+
+
+def take_away(comparison: Comparison) -> None:
+    ratings, sources = comparison.experiment.ratings, sources_of(comparison.experiment)
+    command = command_line(comparison, sources)
+
+    def report() -> str:
+        with gated_by(JOB_QUEUE.take):
+            curves = running.curves(comparison, STORE.remember)
+        return html_report(comparison, sources, command, curves)
+
+    with st.container(horizontal=True):
+        st.download_button(
+            "Report (HTML)",
+            report,
+            "comparison.html",
+            "text/html",
+            on_click="ignore",
+            type="primary",
+            icon=":material/description:",
+        )
+        download_csv("Results (CSV)", lambda: comparison.table, "results.csv")
+        if comparison.predicted:
+            download_csv("Predictions (CSV)", comparison.predictions, "predictions.csv")
+    st.subheader("Repeat this run", anchor=False)
+    if (source := sources.ratings).unsaved:
+        st.caption("This table has no file yet. Save it, and run the lines in the same folder.")
+        download_csv("Ratings (CSV)", ratings.to_frame, source.file)
+    else:
+        folder = "the project's folder" if source.sample else "the folder that has your data"
+        if source.sample and sources.test:
+            folder += ", with your test file in it"
+        st.caption(f"Run either in {folder}. Every figure but the times comes out the same.")
+    st.code(command, "bash", wrap_lines=True)
+    st.code(python_lines(comparison, sources), "python", wrap_lines=True)

@@ -1,0 +1,1 @@
+"""What all visitors share: the store, the jobs and their queue, and the uploads."""

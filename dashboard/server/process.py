@@ -1,0 +1,31 @@
+"""Fitting the server's process to many threads and little memory."""
+
+import ctypes
+import gc
+import platform
+from functools import cache
+
+import pyarrow as pa
+
+from recengine.runtime.app_settings import Settings
+
+_ROOMY_MEGABYTES = 2_000
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+
+
+@cache
+def set_up() -> None:
+    """Before there is any visitor's data."""
+    if Settings.from_environment().memory_mb < _ROOMY_MEGABYTES:
+        _return_freed_memory()
+    # Streamlit collects garbage after every click. This keeps the libraries out of that search.
+    gc.freeze()
+
+
+def _return_freed_memory() -> None:
+    """Threads would keep hundreds of MB that no budget sees. Large fits are slower for this."""
+    pa.set_memory_pool(pa.system_memory_pool())
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 2)
+        mallopt(_M_MMAP_THRESHOLD, 2**20)

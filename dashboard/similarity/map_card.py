@@ -1,0 +1,55 @@
+"""The map of the items on the Similarity page."""
+
+import streamlit as st
+
+from dashboard.components import work
+from dashboard.components.text import literal
+from dashboard.components.widgets import chart, show_note
+from dashboard.state.view import View
+from recengine.charts.item_map import item_scatter
+from recengine.dataset.ratings import Ratings
+from recengine.errors import DataError
+from recengine.methods.factors.item_map import MOST_MAPPED, ItemMap, item_map
+from recengine.methods.factors.model import FactorModel
+from recengine.methods.registry import METHODS
+
+_QUICK_FOR_BAYES = 200_000
+
+
+def map_card(state: View) -> None:
+    ratings = state.ratings
+    names = [
+        name
+        for name, each in METHODS.items()
+        if issubclass(each, FactorModel) and (each.suits_implicit or not ratings.implicit)
+    ]
+    usual = "ials" if ratings.implicit else "bayes" if len(ratings) <= _QUICK_FOR_BAYES else "als"
+    left, right = st.columns(2, gap="medium")
+    search = left.text_input(
+        "Find on the map",
+        type="search",
+        live="400ms",
+        placeholder="Words of a title, or an id",
+        **state.bind("map-search", ""),
+    )
+    name = right.selectbox("Factors of", names, **state.bind("mapped", usual, names))
+    try:
+        places, kept = work.run(_lay_out, ratings, name, search)
+    except DataError as error:
+        show_note(str(error))
+        return
+    which = f"The {MOST_MAPPED:,} most rated items" if len(ratings.items) > MOST_MAPPED else "Items"
+    caption = (
+        f"{which}, near each other where the same people like them. Larger dots have more "
+        f"ratings. The two axes show {kept:.0%} of how their factors differ."
+    )
+    with st.card("Tastes that the model found", caption=caption):
+        if search.strip() and not places["found"].any():
+            st.caption(literal(ratings.items.unknown(search)))
+        chart(item_scatter(places), "The items, placed by their factors")
+
+
+def _lay_out(ratings: Ratings, name: str, search: str) -> ItemMap:
+    model = work.fitted(ratings, name)
+    assert isinstance(model, FactorModel)
+    return item_map(model, search)

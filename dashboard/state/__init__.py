@@ -1,0 +1,1 @@
+"""One visitor's view, and its address."""

@@ -1,1 +1,0 @@
-"""Loading a visitor's file on the Data page."""

@@ -1,0 +1,1 @@
+"""Events, the catalogue, the matrix of ratings, and who asks about them."""

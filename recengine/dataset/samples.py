@@ -1,0 +1,25 @@
+"""The data sets that come with the project."""
+
+from typing import NamedTuple
+
+
+class Sample(NamedTuple):
+    title: str
+    about: str
+    ratings_file: str
+    items_file: str | None = None
+
+
+SAMPLES = {
+    "movielens": Sample(
+        "MovieLens sample",
+        "Real film ratings from GroupLens (Harper and Konstan 2015), for research use only.",
+        "movielens-ratings.parquet",
+        "movielens-items.parquet",
+    ),
+    "textbook": Sample(
+        "Textbook example",
+        "Three users and four items: small enough to check every number by hand.",
+        "user_items_matrix.txt",
+    ),
+}

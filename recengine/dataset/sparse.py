@@ -1,0 +1,112 @@
+"""A compressed sparse matrix in which zero is a value like any other."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
+
+
+class Sparse(NamedTuple):
+    """Row r holds `values[starts[r]:starts[r + 1]]` at the same slice of `indices`, ascending.
+
+    A named tuple, so that the compiled kernels take it as it is.
+    """
+
+    starts: Offsets
+    indices: Codes
+    values: Floats
+    width: int
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    def counts(self) -> Offsets:
+        return np.diff(self.starts)
+
+    def row_codes(self) -> Codes:
+        """The row of every entry."""
+        return np.repeat(np.arange(self.height, dtype=np.int32), self.counts())
+
+    def row(self, row: int) -> tuple[Codes, Floats]:
+        entries = slice(self.starts[row], self.starts[row + 1])
+        return self.indices[entries], self.values[entries]
+
+    def row_sums(self, values: Floats | None = None) -> Floats:
+        """Sums of the entries, or of `values` laid out like them. No row may be empty."""
+        return np.add.reduceat(self.values if values is None else values, self.starts[:-1])
+
+    def row_means(self) -> Floats:
+        return self.row_sums() / self.counts()
+
+    def find(self, rows: Codes, columns: Codes) -> Offsets:
+        """The entry at each (row, column), or -1 where there is none."""
+        low, stop = self.starts[rows], self.starts[rows + 1]
+        high, last = stop, len(self.indices) - 1
+        while (searching := low < high).any():
+            middle = (low + high) // 2
+            before = self.indices[np.minimum(middle, last)] < columns
+            low = np.where(searching & before, middle + 1, low)
+            high = np.where(searching & ~before, middle, high)
+        return np.where((low < stop) & (self.indices[np.minimum(low, last)] == columns), low, -1)
+
+    def find_all(self, rows: Codes, columns: Codes) -> Offsets:
+        """`find` for each of these rows with each of these columns, as a table."""
+        entries = self.find(np.repeat(rows, len(columns)), np.tile(columns, len(rows)))
+        return entries.reshape(len(rows), len(columns))
+
+    def block(self, rows: Codes, columns: Codes) -> Floats:
+        """The dense table of these rows and columns, with NaN in the gaps."""
+        entries = self.find_all(rows, columns)
+        return np.where(entries < 0, np.nan, self.values[entries])
+
+    def take(self, rows: Codes) -> "Sparse":
+        """These rows alone. An `UNKNOWN` one is empty."""
+        counts = np.where(rows == UNKNOWN, 0, self.starts[rows + 1] - self.starts[rows])
+        starts = np.append(0, np.cumsum(counts))
+        entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        return sparse(starts, self.indices[entries], self.values[entries], self.width)
+
+    def with_row(self, indices: Codes, values: Floats) -> "Sparse":
+        """A copy with one more row at the end."""
+        return sparse(
+            np.append(self.starts, self.starts[-1] + len(indices)),
+            np.append(self.indices, indices),
+            np.append(self.values, values),
+            self.width,
+        )
+
+    def with_values(self, values: Floats) -> "Sparse":
+        return self._replace(values=frozen(values, np.float64))
+
+    def to_scipy(self) -> scipy.sparse.csr_array:
+        # scipy would copy the indices to 64 bits to match `starts`.
+        starts = self.starts.astype(np.int32)
+        return scipy.sparse.csr_array(
+            (self.values, self.indices, starts), shape=(self.height, self.width)
+        )
+
+    def transposed(self) -> "Sparse":
+        flipped = self.to_scipy().tocsc()
+        return sparse(flipped.indptr, flipped.indices, flipped.data, self.height)
+
+    def __reduce__(self) -> tuple[Callable[..., "Sparse"], tuple[object, ...]]:
+        # Unpickled arrays are writable, which the kernels would compile for a second time.
+        return sparse, tuple(self)
+
+
+def sparse(
+    starts: NDArray[np.integer], indices: NDArray[np.integer], values: Floats, width: int
+) -> Sparse:
+    """A read-only `Sparse` over these arrays."""
+    return Sparse(
+        frozen(starts, np.int64), frozen(indices, np.int32), frozen(values, np.float64), int(width)
+    )
+
+
+def one_row(indices: Codes, values: Floats, width: int) -> Sparse:
+    return sparse(np.array([0, len(indices)]), indices, values, width)

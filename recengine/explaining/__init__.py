@@ -1,0 +1,1 @@
+"""A score as terms that add up, as a worked formula, and in words."""

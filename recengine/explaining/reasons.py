@@ -1,0 +1,49 @@
+"""An explanation's largest terms, in words."""
+
+import numpy as np
+import pandas as pd
+
+from recengine.dataset.columns import NEIGHBOUR, RATING
+from recengine.dataset.ratings import Ratings
+from recengine.explaining.terms import CONTRIBUTION, TERM, Explanation
+
+_ITEMS_NAMED = 2
+
+_WORTH_NAMING = 0.2
+"""An item is named if it adds at least this share of what the strongest adds."""
+
+
+def reason(ratings: Ratings, why: Explanation) -> str:
+    """The largest terms of an explanation, in words."""
+    helping = why.terms[why.terms[CONTRIBUTION] > 0]
+    helping = helping.sort_values(CONTRIBUTION, ascending=False, kind="stable")
+    neighbours = helping[helping[NEIGHBOUR].notna()]
+    if neighbours.empty:
+        return _without_neighbours(ratings, why, helping)
+    if why.neighbour_side == "user":
+        # Those with opposite tastes help too where they disliked it, so nobody is called similar.
+        raters = _rated_by(ratings, neighbours[RATING].to_numpy(), "neighbouring user")
+        return f"Because it was {raters}"
+    strong = neighbours[CONTRIBUTION] >= _WORTH_NAMING * neighbours[CONTRIBUTION].iloc[0]
+    named = neighbours[strong].head(_ITEMS_NAMED)
+    if ratings.implicit:
+        return f"Because you chose {' and '.join(named[TERM])}"
+    rated = (f"{title} at {value:.4g}" for title, value in named[[TERM, RATING]].to_numpy())
+    return f"Because you rated {' and '.join(rated)}"
+
+
+def _without_neighbours(ratings: Ratings, why: Explanation, helping: pd.DataFrame) -> str:
+    values = ratings.by_item.row(ratings.items.code(why.item))[1]
+    facts = _rated_by(ratings, values, "user").capitalize()
+    # The first term is where every item starts, and the user's bias is the same for all.
+    own = helping[(helping.index > 0) & ~helping[TERM].str.startswith("User's")]
+    if own.empty:
+        return facts
+    return f"{facts}. Largest term: {own[TERM].iloc[0]} (+{own[CONTRIBUTION].iloc[0]:.2f})"
+
+
+def _rated_by(ratings: Ratings, values: np.ndarray, noun: str) -> str:
+    people = f"{len(values):,} {noun}{'s' * (len(values) != 1)}"
+    if ratings.implicit:
+        return f"chosen by {people}"
+    return f"rated {values.mean():.1f}{' on average' * (len(values) > 1)} by {people}"

@@ -1,0 +1,88 @@
+"""Why a method gave the number that it gave."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY
+from recengine.dataset.ids import Side
+
+TERM, EXPECTED, WEIGHT, CONTRIBUTION = "term", "expected", "weight", "contribution"
+
+TERM_COLUMNS = {
+    TERM: "str",
+    NEIGHBOUR: "str",
+    SIMILARITY: "float64",
+    OVERLAP: "float64",
+    "rating": "float64",
+    EXPECTED: "float64",
+    WEIGHT: "float64",
+    CONTRIBUTION: "float64",
+}
+
+
+def list_terms(base: dict[str, float], neighbours: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The table of terms: the named base terms, then a row a neighbour."""
+    terms = pd.DataFrame({TERM: list(base), CONTRIBUTION: np.array(list(base.values()), float)})
+    if neighbours is not None:
+        terms = pd.concat([terms, neighbours], ignore_index=True)
+    return terms.reindex(columns=list(TERM_COLUMNS)).astype(TERM_COLUMNS)
+
+
+class Interval(NamedTuple):
+    """The rating is expected to lie from `low` to `high` with this `chance`."""
+
+    low: float
+    high: float
+    chance: float
+
+
+class Reasoning(NamedTuple):
+    """A method's own part of an `Explanation`, which describes these fields."""
+
+    terms: pd.DataFrame
+    steps: tuple[str, ...]
+    """LaTeX, from the formula to the last step before the result."""
+    fallback: str | None = None
+    warning: str | None = None
+    neighbour_side: Side | None = None
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    method: str
+    user: str
+    item: str
+    prediction: float
+    """Clipped to the scale; for a method that only ranks, its score."""
+    unclipped: float
+    terms: pd.DataFrame
+    """A row a term, with the `TERM_COLUMNS`. The contributions add up to `unclipped`."""
+    worked: str
+    """The formula with the real numbers in it, in LaTeX."""
+    clipping: str | None
+    """Why `prediction` is not `unclipped`, if it is not."""
+    fallback: str | None
+    """Why the method could not use its formula, if it could not."""
+    warning: str | None
+    """A flaw of the formula that shows in this prediction."""
+    neighbour_side: Side | None
+    interval: Interval | None
+    """How sure the method is, if it can tell."""
+    actual: float | None
+    """The user's own rating of the item, if there is one."""
+    hidden: str | None
+    """How that rating was kept from the method, if it was."""
+
+    @property
+    def neighbours(self) -> pd.DataFrame:
+        """The terms that come from a neighbour, the most similar first."""
+        return self.terms[self.terms[NEIGHBOUR].notna()]
+
+    def notes(self, clip: bool = True) -> list[str]:
+        """All that a person should be told beside the number."""
+        notes = self.fallback, self.warning, self.clipping if clip else None
+        return [note for note in notes if note]

@@ -1,0 +1,1 @@
+"""Matrix factorisation: the models, their solver and their sampler."""

@@ -1,0 +1,57 @@
+"""What a factor model keeps of its items, and the regression that places a user among them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recengine.dataset.arrays import Codes, Floats
+from recengine.methods.factors.least_squares import Regression, pair_products
+
+Numbers = NDArray[np.floating]
+
+
+class Items(NamedTuple):
+    """A user's vector x scores `offsets + design @ x`. The last row is for an unknown item.
+
+    With biases, the offset is the item's, and a first column of ones picks up the user's.
+    """
+
+    design: Numbers
+    offsets: Numbers
+
+    @classmethod
+    def with_biases(cls, vectors: Numbers, dtype: type[np.floating] = np.float32) -> "Items":
+        """From rows that hold a bias, then the factors."""
+        design = vectors.astype(dtype)
+        design[:, 0] = 1
+        return cls(design, vectors[:, 0].astype(np.float32))
+
+    def take(self, codes: Codes | slice, dtype: type[np.floating] = np.float32) -> "Items":
+        return Items(*(part[codes].astype(dtype, copy=False) for part in self))
+
+    def score(self, vectors: Numbers, rows: Codes, items: Codes) -> Floats:
+        """For each pair of a row of `vectors` and an item."""
+        return self.offsets[items] + pair_products(vectors, rows, self.design, items)
+
+
+class Draw(NamedTuple):
+    """One state of the item side. `bayes` averages over many; the other models have one."""
+
+    rated: Items
+    """As a user's ratings are weighed against them."""
+    scored: Items
+    """As they are scored. `bayes` has their conditional means here, which hold less noise."""
+    coefficients: Floats
+    """A user's vector has the prior mean `features @ coefficients`..."""
+    cholesky: Floats
+    """...and the prior covariance `cholesky @ cholesky.T`."""
+
+    def regression(self, items: Codes, weights: Floats) -> Regression:
+        design, offsets = self.rated.take(items)
+        return Regression(design, self.cholesky, offsets, weights[items], steady=True)
+
+
+def with_unknown(vectors: Numbers, unknown: Numbers | float = 0.0) -> NDArray[np.float32]:
+    """One more row at the end, which the code `UNKNOWN` picks."""
+    return np.vstack([vectors, np.broadcast_to(unknown, vectors.shape[1])], dtype=np.float32)

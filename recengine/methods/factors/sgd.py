@@ -1,0 +1,169 @@
+"""`svd`, `svdpp` and `nmf`: the factor models that Surprise's users know by these names."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from recengine.dataset.arrays import Codes, frozen
+from recengine.dataset.ratings import Ratings
+from recengine.explaining.terms import Reasoning
+from recengine.methods.base import Settings
+from recengine.methods.factors import sgd_kernels, terms
+from recengine.methods.factors.draws import Draw, Items, Numbers, with_unknown
+from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
+from recengine.methods.factors.sgd_kernels import Learned, Pace
+from recengine.methods.factors.simd import as_padded
+from recengine.runtime.parameters import usually
+
+_FIRST_SPREAD = 0.1
+_NOISE_SAMPLE = 50_000
+_LEAST_NOISE = 0.25
+"""A variance. Errors on training ratings can be near 0, but a newcomer's will not be."""
+
+
+def _reg_field(default: float) -> float:
+    return Field(
+        default,
+        ge=0,
+        le=5,
+        description="Pulls everything that is learned toward 0.",
+        json_schema_extra=usually(0.005, 0.3),
+    )
+
+
+def _rate_field(default: float) -> float:
+    return Field(
+        default,
+        ge=0.00001,
+        le=0.05,
+        description="How far each rating moves the factors.",
+        json_schema_extra=usually(0.001, 0.03),
+    )
+
+
+class SvdParameters(Seeded):
+    factors: int = factors_field(100)
+    epochs: int = epochs_field(20)
+    learning_rate: float = _rate_field(0.005)
+    reg: float = _reg_field(0.02)
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(np.float32(self.learning_rate), np.float32(1 - self.learning_rate * self.reg))
+
+
+class SvdppParameters(SvdParameters):
+    factors: int = factors_field(20)
+    epochs: int = epochs_field(20)
+    learning_rate: float = _rate_field(0.007)
+
+
+class NmfParameters(Seeded):
+    factors: int = factors_field(15)
+    epochs: int = epochs_field(50)
+    reg: float = _reg_field(0.06)
+
+
+class _GradientModel(FactorModel[Settings]):
+    """A user's vector is learned in small steps, so it is no sum over their ratings.
+
+    A newcomer's is: it is solved for, with the spread of the learned users as its prior.
+    """
+
+    @abstractmethod
+    def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
+        """The users' vectors and the items, each with a last row for the unknown."""
+
+    def _seconds(self, ratings: int, rows: int) -> float:
+        chosen = self.parameters.model_dump()
+        return float(chosen["epochs"] * ratings * (8e-9 + 1e-10 * chosen["factors"]))
+
+    def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
+        users, items = self._learn(ratings, random)
+        self._vectors = users = users.astype(np.float32)
+        some = slice(None, None, 1 + len(ratings) // _NOISE_SAMPLE)
+        rows, columns = (
+            np.array(codes[some]) for codes in (ratings.user_codes, ratings.item_codes)
+        )
+        fitted = items.score(users, rows, columns)
+        errors = self._evidence(ratings, ratings.values[some])[0] - fitted
+        self._item_weights /= max(float(np.mean(errors**2)), _LEAST_NOISE)
+        around = (users[:-1] - users[-1]).astype(np.float64)
+        covariance = around.T @ around / len(around) + 1e-4 * np.eye(around.shape[1])
+        typical = users[-1:].astype(np.float64)
+        self._draws = [Draw(items, items, typical, np.linalg.cholesky(covariance))]
+
+    def _reason_known(self, user: Codes, item: int) -> Reasoning:
+        ((draw, (vector,)),) = self._vectors_of(user)
+        scored = draw.scored.take(frozen(np.array([item]), np.int32))
+        return terms.by_factors(self._wording, self.formula, vector, scored)
+
+
+class Svd(_GradientModel[SvdParameters]):
+    name = "svd"
+    summary = "Biases and hidden traits of users and items, learned by gradient descent."
+    formula = r"\mu+b_u+b_i+p_u\cdot q_i"
+    colour = "#9C6ADE"
+    Parameters: ClassVar[type[SvdParameters]] = SvdParameters
+
+    def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
+        counts, factors = (len(ratings.users), len(ratings.items)), self.parameters.factors
+        learned = Learned(
+            *(self._scattered(count, random) for count in counts),
+            *(np.zeros(count, np.float32) for count in counts),
+        )
+        self._descend(ratings, learned, random)
+        users = np.column_stack([learned.user_biases, learned.users[:, :factors]])
+        items = np.column_stack([learned.item_biases, learned.items[:, :factors]])
+        return with_unknown(users), Items.with_biases(with_unknown(items))
+
+    def _scattered(self, count: int, random: np.random.Generator) -> Numbers:
+        shape = count, self.parameters.factors
+        return as_padded(_FIRST_SPREAD * random.standard_normal(shape, np.float32))
+
+    def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
+        rows, chosen = ratings.by_user, self.parameters
+        sgd_kernels.descend(rows, self._entries(ratings, rows), learned, chosen.pace, chosen.epochs)
+
+
+class Svdpp(Svd):
+    name = "svdpp"
+    summary = "Like svd, but which items a user chose to rate shapes their traits too."
+    formula = r"\mu+b_u+b_i+\Big(p_u+\frac{\sum_j y_j}{\sqrt{n_u}}\Big)\cdot q_i"
+    colour = "#BE6B8B"
+    Parameters = SvdppParameters
+
+    def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
+        rows, chosen = ratings.by_user, self.parameters
+        implicit, entries = self._scattered(rows.width, random), self._entries(ratings, rows)
+        sgd_kernels.descend_with_implicit(entries, learned, implicit, chosen.pace, chosen.epochs)
+        shares = rows.with_values(np.repeat(rows.counts() ** -0.5, rows.counts()))
+        learned.users[:] += shares.to_scipy() @ implicit
+
+
+class Nmf(_GradientModel[NmfParameters]):
+    name = "nmf"
+    summary = "Hidden traits that are never negative, so that a rating is a sum of likings."
+    formula = r"p_u\cdot q_i"
+    colour = "#C2410C"
+    Parameters = NmfParameters
+    biased = False
+
+    def _units(self, ratings: Ratings) -> tuple[float, float]:
+        """Counted from 0, or from the lowest rating if that is negative."""
+        mean, spread = super()._units(ratings)
+        constant = np.ptp(ratings.values) == 0
+        return (mean, 0.0) if constant else (min(0.0, float(ratings.values.min())), spread)
+
+    def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
+        chosen, counts = self.parameters, (len(ratings.users), len(ratings.items))
+        # A rarely rated item keeps much of its start, so starts near 0 would stay on as noise.
+        starts = (random.random((count, chosen.factors), np.float32) for count in counts)
+        tables = [as_padded(0.5 + 0.5 * start) for start in starts]
+        sides = [self._entries(ratings, rows) for rows in (ratings.by_user, ratings.by_item)]
+        sgd_kernels.rescale(sides, tables, chosen.reg, chosen.epochs)
+        users, items = (table[:, : chosen.factors] for table in tables)
+        design = with_unknown(items, items.mean(0))
+        return with_unknown(users, users.mean(0)), Items(design, np.zeros(len(design)))

@@ -1,0 +1,1 @@
+"""The methods that average over neighbours."""

@@ -1,0 +1,106 @@
+"""What a neighbourhood model takes from each rating before averaging, and adds back after."""
+
+from copy import copy
+from typing import Literal, Self
+
+import numpy as np
+
+from recengine.dataset.arrays import UNKNOWN, Codes, Floats, lookup
+from recengine.dataset.biases import Biases
+from recengine.dataset.ids import Side, other_side
+from recengine.dataset.query import History
+from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse, one_row
+from recengine.neighbours.measures import centred
+
+CenteringName = Literal["none", "mean", "zscore", "baseline"]
+
+
+class Centering:
+    """A rating is `centre + spread * deviation`. Rows are the side that neighbours come from."""
+
+    def __init__(self, ratings: Ratings, side: Side, name: CenteringName, biases: Biases | None):
+        self.name, self.side = name, side
+        self._mean = ratings.mean
+        self._biases = biases if name == "baseline" else None
+        self._means = {each: ratings.by(each).row_means() for each in (side, other_side(side))}
+        self._set_centres()
+        self.spreads = np.ones(len(self._by_row))
+        if name == "zscore":
+            # Ratings that are all equal have no spread of their own, so they borrow everyone's.
+            self._usual_spread = float(ratings.values.std()) or 1.0
+            self.spreads = self._spreads_of(ratings.by(side), self._by_row)
+
+    def _set_centres(self) -> None:
+        means = self._means[self.side]
+        self._by_row = np.zeros(len(means)) if self.name == "none" else means
+        self._by_column = np.zeros(len(self._means[other_side(self.side)]))
+        if self._biases is not None:
+            user, item = self._biases.mean + self._biases.user, self._biases.item
+            self._by_row, self._by_column = (user, item) if self.side == "user" else (item, user)
+
+    def _spreads_of(self, rows: Sparse, means: Floats) -> Floats:
+        squares = centred(rows, means, self._by_column).values ** 2
+        spreads = np.sqrt(rows.row_sums(squares) / rows.counts())
+        return np.where(spreads > 0, spreads, self._usual_spread)
+
+    def with_newcomer(self, history: History, biases: Biases | None) -> Self:
+        """A copy with one more user at the end. `biases` end with theirs."""
+        joined, mean = copy(self), history.values.mean(keepdims=True)
+        joined._biases = None if self._biases is None else biases
+        joined._means = self._means | {"user": np.append(self._means["user"], mean)}
+        joined._set_centres()
+        if self.side == "user":
+            row = one_row(*history, len(self._by_column))
+            spread = self._spreads_of(row, mean) if self.name == "zscore" else 1.0
+            joined.spreads = np.append(self.spreads, spread)
+        return joined
+
+    def centres(self, rows: Codes, columns: Codes) -> Floats:
+        return self._by_row[rows] + self._by_column[columns]
+
+    def deviations(self, columns: Sparse, first: int = 0) -> Floats:
+        """The deviations of the ratings in `columns`, which start at column number `first`."""
+        if self.name == "none":
+            return columns.values
+        own = self._by_column[first : first + columns.height]
+        deviations = centred(columns, own, self._by_row).values
+        return deviations / self.spreads[columns.indices] if self.name == "zscore" else deviations
+
+    def centred_rows(self, rows: Sparse) -> Sparse:
+        """The same deviations, row by row."""
+        if self.name == "none":
+            return rows
+        rows = centred(rows, self._by_row[: rows.height], self._by_column)
+        if self.name == "zscore":
+            return rows.with_values(rows.values / self.spreads[rows.row_codes()])
+        return rows
+
+    def without_neighbours(self, users: Codes, items: Codes) -> Floats:
+        """The best guess where no neighbour helps. For known ids and any centering, the centre."""
+        if self._biases is not None:
+            return self._biases.expected(users, items)
+        guesses = np.full(len(users), self._mean)
+        for side in reversed(self._sides_to_try):
+            guesses = lookup(self._means[side], users if side == "user" else items, guesses)
+        return guesses
+
+    def guess_parts(self) -> tuple[Floats, Floats]:
+        """`without_neighbours` for known ids, as a part for each row plus one for each column."""
+        if self.name != "none":
+            return self._by_row, self._by_column
+        means = self._means["item"]
+        return (self._by_row, means) if self.side == "user" else (means, self._by_column)
+
+    def terms_without_neighbours(self, user: int, item: int) -> dict[str, float]:
+        """`without_neighbours` for one pair, in named parts."""
+        if self._biases is not None:
+            return self._biases.terms(user, item)
+        for side in self._sides_to_try:
+            if (code := user if side == "user" else item) != UNKNOWN:
+                return {f"{side.capitalize()}'s mean": self._means[side][code]}
+        return {"Global mean": self._mean}
+
+    @property
+    def _sides_to_try(self) -> tuple[Side, ...]:
+        return ("item",) if self.name == "none" else (self.side, other_side(self.side))

@@ -1,0 +1,309 @@
+"""The one neighbourhood model. The kNN and textbook methods are configurations of it.
+
+Fitting only prepares the ratings; similarities are computed for the rows that are asked about.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
+from recengine.dataset.biases import fit_biases
+from recengine.dataset.columns import NEIGHBOUR, OVERLAP, RATING, SIMILARITY
+from recengine.dataset.ids import other_side
+from recengine.dataset.query import History
+from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import one_row
+from recengine.explaining import latex
+from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Reasoning, list_terms
+from recengine.methods.base import Method, Pairs, Scores, Settings, lacking_ratings
+from recengine.methods.knn.centering import Centering
+from recengine.methods.knn.config import KnnConfig, in_numbers, in_symbols
+from recengine.neighbours.cost import searching
+from recengine.neighbours.measures import prepare, with_newcomer
+from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
+from recengine.neighbours.sweep import sweep
+from recengine.runtime.estimates import Estimate
+from recengine.runtime.kernels import kernel
+from recengine.runtime.threads import THREADS
+
+
+class Neighbourhood(Method[Settings]):
+    @property
+    def _scores_a_batch(self) -> int:
+        # Between items, every batch computes the similarities anew.
+        return 32_000_000 if self.config.side == "item" and self.config.sweeps else 2_000_000
+
+    @property
+    @abstractmethod
+    def config(self) -> KnnConfig: ...
+
+    @property
+    def formula(self) -> str:
+        return in_symbols(self.config)
+
+    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+        height = len(ratings.ids(self.config.side))
+        prepared = Estimate(32 * len(ratings) + 120 * THREADS * height, 4e-8 * len(ratings))
+        passes = 2 if self.config.measure == "pearson" else 1
+        return prepared + searching(ratings, self.config.side, predictions, passes)
+
+    def _fit(self, ratings: Ratings) -> None:
+        config = self.config
+        biases = None
+        if config.biases and (
+            config.centering == "baseline" or config.measure == "pearson-baseline"
+        ):
+            biases = fit_biases(ratings, config.biases)
+        self._biases, self._columns = biases, ratings.by(other_side(config.side))
+        self._space = prepare(ratings, config.side, config.measure, config.shrinkage, biases)
+        self._centering = Centering(ratings, config.side, config.centering, biases)
+        if (config.measure, config.centering) == ("pearson-baseline", "baseline"):
+            self._deviations = self._space.columns  # the same residuals
+        else:
+            self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
+
+    def _with_newcomer(self, history: History) -> tuple[Self, int]:
+        """A copy in which a newcomer is the last user, and their code. No similarity changes."""
+        if not len(history.items):
+            return self, UNKNOWN
+        config, ratings, joined = self.config, self.ratings, copy(self)
+        biases, user = self._biases, len(ratings.users)
+        if biases and config.biases:
+            biases = biases.with_newcomer(history, config.biases.user_reg)
+        joined._centering = self._centering.with_newcomer(history, biases)
+        if config.side == "user":
+            joined._space = with_newcomer(self._space, ratings, config.measure, history, biases)
+        else:
+            own = joined._centering.deviations(one_row(*history, len(ratings.items)), user)
+            joined._columns = self._columns.with_row(*history)
+            joined._deviations = joined._columns.with_values(
+                np.append(self._deviations.values, own)
+            )
+        return joined, user
+
+    def _score_newcomer(self, history: History) -> Floats:
+        joined, user = self._with_newcomer(history)
+        return joined._score_all(np.array([user], np.int32)).ravel()
+
+    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
+        joined, user = self._with_newcomer(history)
+        return joined._reason(user, item)
+
+    def _score(self, pairs: Pairs) -> Scores:
+        config = self.config
+        sums = np.zeros((2, len(pairs.users)))
+
+        def add_up(queries: NDArray[np.intp], found: Neighbours) -> None:
+            votes = frozen(self._votes(found), np.float64)
+            sums[:, queries] = _weighted_sums(
+                found.starts, votes, found.entries, self._deviations.values
+            )
+
+        self._search(pairs, add_up)
+        deviations, weights = sums
+        if config.combine == "sum":
+            return Scores(deviations.copy(), weights == 0)
+        guesses = self._centering.without_neighbours(pairs.users, pairs.items)
+        spreads = self._centering.spreads[self._rows_and_columns(pairs)[0]]
+        centred = config.centering != "none"
+        values = average(guesses, spreads, deviations, weights, config.damping, centred)
+        return Scores(values, weights == 0)
+
+    def _score_all(self, users: Codes) -> Floats:
+        config, known = self.config, np.flatnonzero(users != UNKNOWN)
+        if not config.sweeps:
+            return super()._score_all(users)
+        scores = np.empty((len(users), len(self.ratings.items)))
+        if len(known) < len(users):
+            scores[users == UNKNOWN] = super()._score_all(np.array([UNKNOWN], np.int32))
+        items = np.arange(scores.shape[1], dtype=np.int32)
+
+        def combine(users: Codes, items: Codes, sums: Floats) -> Floats:
+            """`sums` has a row for each of the users or items, whichever neighbours come from."""
+            if config.combine == "sum":
+                return sums[:, :, 0]
+            rows, columns = (users, items) if config.side == "user" else (items, users)
+            by_row, by_column = self._centering.guess_parts()
+            spreads, centred = self._centering.spreads[rows], config.centering != "none"
+            return _averages(
+                by_row[rows], by_column[columns], spreads, sums, config.damping, centred
+            )
+
+        def keep_users(batch: slice, sums: Floats) -> None:
+            scores[known[batch]] = combine(users[known[batch]], items, sums)
+
+        def keep_items(batch: slice, sums: Floats) -> None:
+            scores[known, batch] = combine(users[known], items[batch], sums).T
+
+        if config.side == "user":
+            rated = self._centering.centred_rows(self.ratings.by_user)
+            sweep(self._space, users[known], rated, config.selection, keep_users)
+        elif len(known):
+            rated = self._deviations.take(users[known]).transposed()
+            sweep(self._space, items, rated, config.selection, keep_items)
+        return scores
+
+    def _rows_and_columns(self, pairs: Pairs) -> tuple[Codes, Codes]:
+        return (
+            (pairs.users, pairs.items) if self.config.side == "user" else (pairs.items, pairs.users)
+        )
+
+    def _search(self, pairs: Pairs, use: Callable[[NDArray[np.intp], Neighbours], None]) -> None:
+        """Call `use` with the neighbours of the pairs of known ids, a batch at a time."""
+        rows, columns = self._rows_and_columns(pairs)
+        known = np.flatnonzero((rows != UNKNOWN) & (columns != UNKNOWN))
+        search = search_among_all if self.config.from_everyone else search_in_batches
+        search(
+            self._space,
+            self._columns,
+            rows[known],
+            columns[known],
+            self.config.selection,
+            lambda queries, found: use(known[queries], found),
+        )
+
+    def _votes(self, found: Neighbours) -> Floats:
+        """Each neighbour's weight, before the weights are scaled to add up to 1."""
+        match self.config.combine:
+            case "mean":
+                return np.ones(len(found.entries))
+            case "vote":
+                return _in_majority(found, self._deviations.values[found.entries])
+        return found.similarities
+
+    def _reason(self, user: int, item: int) -> Reasoning:
+        config, pair = self.config, Pairs(np.array([user], np.int32), np.array([item], np.int32))
+        base = self._centering.terms_without_neighbours(user, item)
+        if config.combine == "sum":
+            base = {"Start": 0.0}
+        batches: list[Neighbours] = []
+        self._search(pair, lambda _, found: batches.append(found))
+        if not batches or not self._votes(batches[0]).any():
+            return self._reason_without_neighbours(pair, base)
+
+        guess, (rows, columns) = sum(base.values()), self._rows_and_columns(pair)
+        spread, votes = self._centering.spreads[rows[0]], self._votes(batches[0])
+        total = 1.0 if config.combine == "sum" else np.abs(votes).sum() + config.damping
+        neighbours, spreads = self._list_neighbours(batches[0], columns, votes / total, spread)
+        warning = None
+        if config.centering == "none":
+            base = {"Start": 0.0}
+            if config.damping:
+                base = {"Item's mean, weighted by the damping": guess * config.damping / total}
+            warning = _negative_weights_warning(neighbours)
+        steps = self.formula, *in_numbers(config, neighbours, guess, spread, spreads)
+        return Reasoning(list_terms(base, neighbours), steps, None, warning, config.side)
+
+    def _list_neighbours(
+        self, found: Neighbours, column: Codes, weights: Floats, spread: float
+    ) -> tuple[pd.DataFrame, list[float]]:
+        """One query's terms, the most similar neighbour first, and each neighbour's spread."""
+        side, order = self.config.side, found.best_first()
+        entries, weights = found.entries[order], weights[order]
+        codes, ids = self._deviations.indices[entries], self.ratings.ids(side)
+        centres = self._centering.centres(codes, column)
+        terms = {
+            TERM: ids.labels(codes),
+            NEIGHBOUR: ids.ids(codes),
+            SIMILARITY: found.similarities[order],
+            OVERLAP: found.overlaps[order],
+            RATING: self._columns.values[entries],
+            EXPECTED: np.nan if self._centering.name == "none" else centres,
+            WEIGHT: weights,
+            CONTRIBUTION: spread * weights * self._deviations.values[entries],
+        }
+        return pd.DataFrame(terms), list(self._centering.spreads[codes])
+
+    def _reason_without_neighbours(self, pair: Pairs, base: dict[str, float]) -> Reasoning:
+        config = self.config
+        cause = lacking_ratings(pair.users[0], pair.items[0])
+        if cause is None and config.from_everyone:
+            cause = f"None of the {config.selection.k} nearest users has rated the item"
+        elif cause is None:
+            others = "other user who rated the item"
+            if config.side == "item":
+                others = "other item that the user rated"
+            similarity = "above 0" if config.selection.positive_only else "other than 0"
+            cause = f"No {others} has a similarity {similarity}"
+            if config.selection.min_overlap > 1:
+                cause += f" on at least {config.selection.min_overlap} shared ratings"
+        result = "the baseline alone" if len(base) > 1 else f"the {next(iter(base)).lower()}"
+        fallback = f"{cause}, so this is {'0' if config.combine == 'sum' else result}."
+        steps = ("+".join(latex.operand(term) for term in base.values()),)
+        return Reasoning(list_terms(base), steps, fallback, None, config.side)
+
+
+def average(
+    guess: Any, spread: Any, deviations: Any, weights: Any, damping: float, centred: bool
+) -> Any:
+    """The prediction from a weighted sum of deviations and the sum of the weights.
+
+    Plain arithmetic, so that it serves both whole arrays and, compiled, single numbers.
+    """
+    alone = weights == 0
+    total = weights + damping + alone
+    if centred:
+        return guess + spread * deviations / total
+    # Damping leans on the item's mean: with nothing to lean on it would pull toward 0.
+    return alone * guess + (weights != 0) * (deviations + damping * guess) / total
+
+
+_average = kernel(average)
+
+
+@kernel
+def _averages(
+    by_row: Floats, by_column: Floats, spreads: Floats, sums: Floats, damping: float, centred: bool
+) -> Floats:
+    """`average` for a table of sums, where the guess is a row's part plus a column's."""
+    values = np.empty((len(by_row), len(by_column)))
+    for row in range(len(by_row)):
+        for column in range(len(by_column)):
+            guess, own = by_row[row] + by_column[column], sums[row, column]
+            values[row, column] = _average(guess, spreads[row], own[0], own[1], damping, centred)
+    return values
+
+
+def _negative_weights_warning(neighbours: pd.DataFrame) -> str | None:
+    negative = neighbours[neighbours[WEIGHT] < 0]
+    if negative.empty:
+        return None
+    return (
+        f"{len(negative):,} of the {len(neighbours):,} neighbours "
+        f"{'has' if len(negative) == 1 else 'have'} a negative similarity. The formula subtracts "
+        f"their ratings, high or low, which adds {negative[CONTRIBUTION].sum():.2f} to the result. "
+        "That is its known flaw; adjusted-average does not have it."
+    )
+
+
+def _in_majority(found: Neighbours, ratings: Floats) -> Floats:
+    """1 for those who gave their query's most common rating (the lowest on a tie), else 0."""
+    counts = found.counts()
+    queries = np.repeat(np.arange(len(counts)), counts)
+    values, labels = np.unique(ratings, return_inverse=True)
+    _, groups, sizes = np.unique(
+        queries * len(values) + labels, return_inverse=True, return_counts=True
+    )
+    strength = sizes[groups] * len(values) - labels
+    strongest = np.zeros(len(counts), np.int64)
+    np.maximum.at(strongest, queries, strength)
+    return np.asarray(strength == strongest[queries], np.float64)
+
+
+@kernel
+def _weighted_sums(starts: Offsets, votes: Floats, entries: Offsets, deviations: Floats) -> Floats:
+    """For each query, the sum of vote x deviation and the sum of the votes' sizes."""
+    sums = np.empty((2, len(starts) - 1))
+    for query in range(len(starts) - 1):
+        weighted, weight = 0.0, 0.0
+        for n in range(np.uint64(starts[query]), np.uint64(starts[query + 1])):
+            weighted += votes[n] * deviations[np.uint64(entries[n])]
+            weight += abs(votes[n])
+        sums[0, query], sums[1, query] = weighted, weight
+    return sums

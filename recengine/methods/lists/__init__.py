@@ -1,0 +1,1 @@
+"""The methods that rank items and predict no rating."""

@@ -1,0 +1,75 @@
+"""`ials`: alternating least squares for implicit feedback (Hu, Koren and Volinsky 2008)."""
+
+import numpy as np
+from pydantic import Field
+
+from recengine import progress
+from recengine.dataset.arrays import Floats
+from recengine.dataset.ratings import Ratings
+from recengine.methods.factors.als import FIRST_SPREAD, REG_HELP, noise_level
+from recengine.methods.factors.draws import Draw, Items, with_unknown
+from recengine.methods.factors.least_squares import Regression, Singles, seconds_to_solve
+from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
+from recengine.methods.lists.confidence import strength
+from recengine.runtime.parameters import usually
+
+
+class IalsParameters(Seeded):
+    factors: int = factors_field(128)
+    alpha: float = Field(
+        2.0,
+        ge=0.01,
+        le=1_000,
+        description="How much more a typical liked item counts than an item without a rating.",
+        json_schema_extra=usually(0.2, 40),
+    )
+    reg: float = Field(
+        1.0,
+        ge=0.001,
+        le=1_000,
+        description=REG_HELP,
+        json_schema_extra=usually(0.05, 3),
+    )
+    epochs: int = epochs_field(10)
+
+
+class Ials(FactorModel[IalsParameters]):
+    name = "ials"
+    summary = (
+        "Hidden traits that tell what a user chose from what they did not; predicts no rating."
+    )
+    formula = r"p_u\cdot q_i"
+    colour = "#3F9B6E"
+    Parameters = IalsParameters
+    predicts_ratings = False
+    suits_implicit = True
+    biased = False
+
+    def _units(self, ratings: Ratings) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    def _evidence(self, ratings: Ratings, values: Floats) -> tuple[Floats, Floats]:
+        """The prior pulls every pair toward 0 with weight 1; a rated pair makes up for that."""
+        liking = strength(ratings, values)
+        confidence = self.parameters.alpha * liking
+        return (1 + 1 / confidence) * np.sqrt(liking), confidence
+
+    def _seconds(self, ratings: int, rows: int) -> float:
+        chosen = self.parameters
+        return chosen.epochs * seconds_to_solve(2 * ratings, rows, chosen.factors + 1)
+
+    def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
+        chosen = self.parameters
+        self.ridge = chosen.reg * chosen.alpha * noise_level(ratings)
+        sides = [self._entries(ratings, rows) for rows in (ratings.by_item, ratings.by_user)]
+        shape = len(ratings.users), chosen.factors
+        latest: Singles = FIRST_SPREAD * random.standard_normal(shape, np.float32)
+        for turn in range(2 * chosen.epochs):
+            with progress.step(turn, 2 * chosen.epochs):
+                other, precise = latest, latest.astype(np.float64)
+                precision = precise.T @ precise + self.ridge * np.eye(chosen.factors)
+                cholesky = np.linalg.inv(np.linalg.cholesky(precision)).T
+                latest = Regression(other, cholesky, np.zeros(1)).solve(sides[turn % 2]).means
+        items = Items(with_unknown(other), np.zeros(len(other) + 1))
+        self._draws = [Draw(items, items, np.zeros((1, len(cholesky))), cholesky)]
+        self._vectors = with_unknown(latest, latest.mean(0))

@@ -1,0 +1,1 @@
+"""The similarity measures, and the kernels that find nearest neighbours."""

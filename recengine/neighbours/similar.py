@@ -1,0 +1,123 @@
+"""`similar` and `similarity`: the questions that people ask by name."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from recengine.dataset.arrays import Codes, Floats, frozen
+from recengine.dataset.biases import BiasParameters, fit_biases
+from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY, TITLE
+from recengine.dataset.ids import Id, Side, as_text
+from recengine.dataset.query import Rated, history_of
+from recengine.dataset.ratings import Ratings
+from recengine.errors import OptionError
+from recengine.neighbours.kernels import accumulate, clear, finish, new_records
+from recengine.neighbours.measures import DEFAULT_MEASURE, Space, prepare, with_newcomer
+from recengine.neighbours.search import ALL, NeighbourSelection, everyone, nearest
+
+LARGEST_GRID = 5_000
+
+Asked = TypeVar("Asked")
+
+
+def similar(
+    ratings: Ratings,
+    *,
+    user: Id | Rated | None = None,
+    item: Id | None = None,
+    n: int = 10,
+    measure: str = DEFAULT_MEASURE,
+    shrinkage: float | None = None,
+) -> pd.DataFrame:
+    """The n users, or items, most like this one: columns neighbour, similarity and overlap.
+
+    Only those that share a rating with it are listed. Items with titles get a title column too.
+    As `user`, a mapping of item to rating stands for a newcomer.
+    """
+    side, name = one_side(user, item, "user= or item=")
+    if n < 1:
+        raise OptionError(f"n must be at least 1, not {n}.")
+    ids = ratings.ids(side)
+    if isinstance(user, Mapping):
+        history, biases = history_of(ratings, user), fit_biases(ratings, BiasParameters())
+        space = prepare(ratings, side, measure, shrinkage, biases)
+        biases = biases.with_newcomer(history, BiasParameters().user_reg)
+        space, code = with_newcomer(space, ratings, measure, history, biases), len(ids)
+    else:
+        code = ids.code(cast(Id, name))
+        space = prepare(ratings, side, measure, shrinkage)
+    row = np.array([code], np.int32)
+    found = nearest(
+        space, everyone(space), row, np.zeros(1, np.int32), NeighbourSelection(min(int(n), ALL))
+    )
+    order = found.best_first()
+    codes = found.entries[order]
+    titles = {} if ids.titles is None else {TITLE: ids.labels(codes)}
+    return pd.DataFrame(
+        {
+            NEIGHBOUR: ids.ids(codes),
+            **titles,
+            SIMILARITY: found.similarities[order],
+            OVERLAP: found.overlaps[order].astype(np.int64),
+        }
+    )
+
+
+def why_no_neighbours(side: Side) -> str:
+    """What an empty result of `similar` means."""
+    if side == "user":
+        return "No neighbours: nobody else has rated any of the items that this user rated."
+    return "No neighbours: those who rated this item have rated nothing else."
+
+
+def similarity(
+    ratings: Ratings,
+    *,
+    users: Iterable[Id] | None = None,
+    items: Iterable[Id] | None = None,
+    measure: str = DEFAULT_MEASURE,
+    shrinkage: float | None = None,
+) -> pd.DataFrame:
+    """The square grid of similarities among these users, or items, labelled by id."""
+    side, names = one_side(users, items, "users= or items=")
+    return similarity_and_overlap(ratings, side, names, measure, shrinkage)[0]
+
+
+def similarity_and_overlap(
+    ratings: Ratings, side: Side, names: Iterable[Id], measure: str, shrinkage: float | None = None
+) -> tuple[pd.DataFrame, Floats]:
+    """The grid of `similarity`, and the number of shared ratings behind each of its cells."""
+    ids, asked = ratings.ids(side), as_text(names)
+    if len(asked) > LARGEST_GRID:
+        raise OptionError(f"A grid takes at most {LARGEST_GRID:,} {side}s, not {len(asked):,}.")
+    codes = ids.codes(asked)
+    for place in np.flatnonzero(codes < 0):
+        codes[place] = ids.code(asked[place].as_py())
+    labels = pd.Index(ids.ids(codes), name=side)
+    space = prepare(ratings, side, measure, shrinkage)
+    similarities, overlaps = grid(space, codes, codes)
+    return pd.DataFrame(similarities, labels, labels), overlaps
+
+
+def grid(space: Space, rows: Codes, others: Codes) -> Floats:
+    """Two tables: the similarity of each of `rows` to each of `others`, and their overlap."""
+    records, scratch = new_records(space), np.empty((3, len(others)))
+    others = frozen(others, np.int32)
+    tables = np.empty((2, len(rows), len(others)))
+    for place, row in enumerate(rows):
+        additions = accumulate(space, row, records)
+        finish(space, row, records, others, scratch)
+        clear(space, row, additions, records)
+        tables[:, place] = scratch[[0, 2]]
+    return tables
+
+
+def one_side(user: Asked | None, item: Asked | None, options: str) -> tuple[Side, Asked]:
+    """Whichever of the two was given."""
+    if user is not None and item is None:
+        return "user", user
+    if item is not None and user is None:
+        return "item", item
+    raise OptionError(f"Give either {options}, and not both.")

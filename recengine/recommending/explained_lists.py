@@ -1,0 +1,67 @@
+"""One person's list, with what makes it worth following: titles, predicted ratings and reasons."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from recengine.dataset.columns import ITEM, RATING, TITLE, USER
+from recengine.dataset.ids import Id
+from recengine.dataset.query import Rated
+from recengine.dataset.ratings import Ratings
+from recengine.errors import OptionError
+from recengine.explaining.reasons import reason
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, AnyMethod, method
+from recengine.methods.top_n import Genres
+
+PREDICTED, REASON = "predicted", "reason"
+
+
+def explain_list(
+    model: AnyMethod,
+    user: Id | Rated,
+    n: int = 10,
+    *,
+    genres: Genres = None,
+    min_ratings: int = 1,
+    predictor: AnyMethod | None = None,
+) -> pd.DataFrame:
+    """The list of a user or a newcomer: columns rank, item, title, score, predicted and reason.
+
+    Where the model only ranks, a fitted `predictor` gives the ratings: by default, item-knn.
+    Implicit feedback has no predicted ratings.
+    """
+    ratings = model.ratings
+    require_suited(model, ratings)
+    if not isinstance(user, Mapping):
+        user = ratings.users.id(ratings.users.code(user))
+    listed = model.recommend(user, n, genres=genres, min_ratings=min_ratings).drop(columns=USER)
+    items = listed[ITEM]
+    listed.insert(
+        2, TITLE, pd.Series(ratings.items.labels(ratings.items.codes(items)), dtype="str")
+    )
+    if not ratings.implicit:
+        if model.predicts_ratings:
+            predictor = model
+        listed[PREDICTED] = (predictor or method(DEFAULT_METHOD).fit(ratings)).predict(user, items)
+    reasons = [reason(ratings, model.explain(user, item)) for item in items]
+    listed[REASON] = pd.Series(reasons, dtype="str")
+    return listed
+
+
+def require_suited(model: AnyMethod, ratings: Ratings) -> None:
+    if ratings.implicit and not model.suits_implicit:
+        raise OptionError(
+            f"{model.name} would take these counts for opinions on a scale, so its lists would "
+            f"mean nothing. Use a method for implicit feedback, such as {DEFAULT_RANKER}."
+        )
+
+
+def favourites(ratings: Ratings, user: Id, n: int = 10) -> pd.DataFrame:
+    """What a user rated highest, the better known first: columns item, title and rating."""
+    items, values = ratings.by_user.row(ratings.users.code(user))
+    best = np.lexsort((-ratings.by_item.counts()[items], -values))[:n]
+    ids = ratings.items
+    return pd.DataFrame(
+        {ITEM: ids.ids(items[best]), TITLE: ids.labels(items[best]), RATING: values[best]}
+    )

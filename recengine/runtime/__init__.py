@@ -1,0 +1,1 @@
+"""What the engine runs on: threads, compiled kernels, parameters, costs and files."""

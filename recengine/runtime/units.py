@@ -1,0 +1,3 @@
+"""Sizes in bytes."""
+
+MEGABYTE = 1_000_000

@@ -1,1 +1,0 @@
-"""How alike two users, or two items, are."""

@@ -1,0 +1,128 @@
+"""The address, the operator's settings, and data that has gone."""
+
+import gc
+import weakref
+
+import pytest
+
+import recengine as rec
+from dashboard.navigation import PAGES
+from dashboard.server import datasets
+from dashboard.server.upload_store import UPLOADS
+from dashboard.server.uploads import File, Request, limits_for
+from recengine.commands.app import local_environment
+from recengine.reading.limits import LIMITS
+from recengine.runtime.app_settings import Settings
+from tests.dashboard.test_pages import numbers, rerun, visit
+from tests.tables import FILES, random_frame, random_ratings
+
+LINKS = {
+    "baselines": {"show": "Worst", "damping": "3"},
+    "similarity": {"compare": "item", "item": "ItemB", "measure": "msd", "with": "ItemD"},
+    "predict": {"method": "item-knn", "parameters": "item-knn:k=1", "clip": "false"},
+    "recommend": {"lists": "For everyone", "method": "popular", "n": "2", "min_ratings": "2"},
+    "evaluate": {"methods": ["bias", "item-knn:k=2"], "seed": "7", "tab": "Take it away"},
+}
+
+
+def address(app):
+    return {name: v if isinstance(v, list) else [v] for name, v in app.query_params.items()}
+
+
+def shown(app):
+    kinds = ("markdown", "caption", "metric", "selectbox", "slider", "toggle", "code", "latex")
+    return [each.value for kind in kinds for each in getattr(app, kind)]
+
+
+@pytest.mark.parametrize("page", LINKS)
+def test_a_copied_link_opens_the_same_view(page):
+    first = visit(page, data="textbook", **LINKS[page])
+    assert not first.error
+    assert shown(first) != shown(visit(page, data="textbook"))
+    for name, value in LINKS[page].items():
+        assert address(first)[name] == (value if isinstance(value, list) else [value])
+    assert shown(visit(page, **address(first))) == shown(first)
+
+
+def test_a_click_goes_into_the_address_with_the_upload():
+    first = visit("predict", random_ratings(3, users=60))
+    first = rerun(first.slider(key="predict-item-knn-k").set_value(2))
+    second = visit("predict", **address(first))
+    assert "item-knn:k=2" in numbers(second)
+    assert numbers(second) == numbers(first)
+    assert any("whoever has the page's link can see it" in each.value for each in second.caption)
+
+
+@pytest.mark.parametrize(
+    ("page", "link"),
+    [
+        ("baselines", {"damping": "-1"}),
+        ("similarity", {"measure": "nearness"}),
+        ("predict", {"method": "item-knn:k=0", "clip": "perhaps"}),
+        ("recommend", {"methods": ["bias", "popular", "ease", "ials"]}),
+        ("evaluate", {"test_share": "0.9", "liked": "nan", "methods": "bias"}),
+    ],
+)
+def test_a_mistake_in_a_link_is_told_and_the_page_still_works(page, link):
+    app = visit(page, data="textbook", **link)
+    assert len(app.error) == 1
+    assert app.title[0].value == page.capitalize()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_forgotten_upload_shows_no_other_data_in_its_place(page):
+    owner = visit("baselines", random_ratings(4))
+    link = address(owner)
+    rerun(next(each for each in owner.button if each.label == "Forget my data").click())
+    assert address(owner)["data"] == ["movielens"]
+    app = visit(page, **link)
+    assert app.title[0].value == "This link has expired"
+    assert not app.metric
+    assert not app.get("plotly_chart")
+    assert address(rerun(app))["data"] == link["data"]
+
+
+def test_the_app_opens_with_the_operators_data(monkeypatch):
+    monkeypatch.setenv("RECENGINE_DATA", str(FILES / "missing.csv"))
+    datasets.public.clear()
+    error = visit("predict").error[0].value
+    assert "log says why" in error
+    assert "missing" not in error
+    monkeypatch.setenv("RECENGINE_DATA", str(FILES / "clean.csv"))
+    monkeypatch.setenv("RECENGINE_TITLE", "Film club")
+    assert "Film club · 75 ratings" in visit("predict").caption[0].value
+    datasets.public.clear()
+
+
+def test_an_upload_past_the_operators_limit_is_refused(monkeypatch):
+    rows = "user,item,rating\n" + "".join(f"u{n % 20},i{n // 20},{n % 5 + 1}\n" for n in range(200))
+    request = Request(File("1", "a.csv", rows.encode()))
+    assert len(request.read().ratings) == 200
+    monkeypatch.setenv("RECENGINE_MAX_RATINGS", "150")
+    assert "the limit is 150 rows" in str(request.read().error)
+
+
+def test_a_mistaken_setting_is_named(monkeypatch):
+    monkeypatch.setenv("RECENGINE_MEMORY_MB", "1 GB")
+    with pytest.raises(rec.InputError, match=r'memory_mb .* whole number .* not "1 GB"'):
+        Settings.from_environment()
+
+
+def test_ones_own_computer_has_the_readers_full_limits(monkeypatch):
+    for name, value in local_environment().items():
+        monkeypatch.setenv(name, value)
+    assert limits_for(LIMITS.file_megabytes) == LIMITS
+
+
+def test_an_open_tab_does_not_keep_an_upload_that_has_gone():
+    app = visit("data")
+    state = app.session_state["view"]
+    rows = random_frame(5, users=300).to_csv(index=False).encode()
+    state.uploads.pending = Request(File("an id", "a.csv", rows))
+    rerun(app)
+    gone = [weakref.ref(each) for each in (state.dataset.request.file, state.ratings.users)]
+    rerun(app.switch_page("pages/similarity.py"))
+    UPLOADS.forget(state.visitor, [])
+    assert rerun(app).title[0].value == "This link has expired"
+    gc.collect()
+    assert [each() for each in gone] == [None, None]

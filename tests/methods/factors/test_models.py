@@ -1,0 +1,228 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import recengine as rec
+from benchmarks.generated import generate
+from benchmarks.race import reference_split
+from recengine import progress
+from recengine.evaluation.measuring import rmse
+from recengine.methods.lists.confidence import strength
+from recengine.runtime.locations import PROJECT
+from tests.tables import all_pairs, from_rows, random_frame, random_ratings
+
+QUICK = ["svd", "svdpp", "nmf", "als", "bayes:sweeps=20", "blend:sweeps=20"]
+
+
+@pytest.fixture(scope="module")
+def held_out(movielens):
+    train, test = reference_split(movielens.to_frame())
+    return train, test
+
+
+def error_on(test, model, **more):
+    return rmse(model.predict(test["user"], test["item"], **more) - test["rating"].to_numpy())
+
+
+@pytest.mark.parametrize("name", ["svd", "svdpp", "nmf"])
+def test_no_worse_than_surprise(name, held_out):
+    surprise = pytest.importorskip("surprise")
+    train, test = held_out
+    if name == "svdpp":  # Surprise's takes time by the square of a user's ratings
+        train = train[train.groupby("user")["item"].transform("size") < 100]
+        test = test[test["user"].isin(train["user"])]
+    rows = surprise.Dataset.load_from_df(train.iloc[:, :3], surprise.Reader(rating_scale=(0.5, 5)))
+    theirs = {"svd": surprise.SVD, "svdpp": surprise.SVDpp, "nmf": surprise.NMF}[name]
+    theirs = theirs(random_state=0).fit(rows.build_full_trainset())
+    errors = [theirs.predict(row.user, row.item).est - row.rating for row in test.itertuples()]
+    assert error_on(test, rec.method(name).fit(from_rows(train))) < rmse(np.array(errors)) + 0.005
+
+
+def test_als_ends_at_a_minimum_of_its_loss():
+    """With one more step from there, plain least squares must not move the predictions."""
+    ratings = random_ratings(0, users=30, items=20)
+    model = rec.method("als", factors=3, reg=0.125, bias_reg=2, epochs=300).fit(ratings)
+    spread, users, items = ratings.values.std(), ratings.users.text, ratings.items.text
+    table = (model.predict(*all_pairs(ratings), clip=False) - ratings.mean).reshape(30, 20) / spread
+    user_biases = (model.predict(users, "unknown", clip=False) - ratings.mean) / spread
+    item_biases = (model.predict("unknown", items, clip=False) - ratings.mean) / spread
+    given = ratings.by_user.with_values((ratings.values - ratings.mean) / spread)
+    errors = np.nan_to_num(given.block(np.arange(30), np.arange(20)) - table)
+    factors = model.item_factors(np.arange(20))
+    np.testing.assert_allclose(errors.sum(1), 2 * user_biases, atol=1e-3)
+    np.testing.assert_allclose(errors.sum(0), 2 * item_biases, atol=1e-3)
+    products = table - user_biases[:, None] - item_biases
+    np.testing.assert_allclose(errors @ factors @ factors.T, model.ridge * products, atol=1e-3)
+    np.testing.assert_allclose(errors.T @ errors @ factors, model.ridge**2 * factors, atol=1e-2)
+
+
+def test_ials_solves_the_weighted_regression_over_all_items():
+    ratings = random_ratings(1, users=30, items=20, density=0.3)
+    model = rec.method("ials", factors=4, alpha=3, reg=0.1).fit(ratings)
+    factors = model.item_factors(np.arange(20))
+    rated, values = ratings.by_user.row(0)
+    chosen, confidence = np.zeros(20), np.ones(20)
+    liking = strength(ratings, values)
+    chosen[rated], confidence[rated] = np.sqrt(liking), 1 + 3 * liking
+    weighted = factors.T * confidence
+    vector = np.linalg.solve(weighted @ factors + model.ridge * np.eye(4), weighted @ chosen)
+    lists = model.recommend(ratings.users.id(0), 20)
+    expected = (factors @ vector)[ratings.items.codes(lists["item"])]
+    np.testing.assert_allclose(lists["score"], expected, atol=1e-4)
+
+
+def test_bayes_and_blend_lead_on_real_ratings(held_out):
+    train, test = held_out
+    ratings = from_rows(train)
+    knn, bayes, blend = (rec.method(name).fit(ratings) for name in ("item-knn", "bayes", "blend"))
+    assert error_on(test, bayes) < error_on(test, knn) - 0.02
+    assert error_on(test, blend) < error_on(test, bayes)
+    assert error_on(test, blend, timestamps=test["timestamp"]) < error_on(test, blend) - 0.01
+    low, high = bayes.predict_interval(test["user"], test["item"])
+    assert 0.77 <= np.mean((low <= test["rating"]) & (test["rating"] <= high)) <= 0.83
+    assert len(pickle.dumps(bayes)) < 50e6
+
+
+def test_blend_keeps_up_with_its_members_on_a_split_by_time(movielens):
+    members = ["bias", "user-knn", "item-knn", "bayes:sweeps=40", "blend:sweeps=40"]
+    table = rec.compare(movielens, members, split="time").table
+    assert table["rmse_gap_low"].iloc[-1] <= 0
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.8, 0.95])
+def test_intervals_hold_their_share_of_continuous_ratings(chance):
+    rows = generate(20_000, 300, 200)
+    rows["rating"] += np.random.default_rng(0).normal(0, 0.7, len(rows))
+    train, test = reference_split(rows)
+    model = rec.method("bayes", sweeps=60).fit(from_rows(train))
+    low, high = model.predict_interval(test["user"], test["item"], chance)
+    inside = np.mean((low <= test["rating"]) & (test["rating"] <= high))
+    assert inside == pytest.approx(chance, abs=0.03)
+
+
+def test_an_explanation_has_the_interval_of_its_pair():
+    model = rec.method("bayes", sweeps=20).fit(random_ratings(2))
+    low, high = model.predict_interval(["u3", "u1"], ["i0", "i2"])
+    assert model.explain("u1", "i2").interval == pytest.approx((low[1], high[1], 0.8))
+    with pytest.raises(rec.OptionError, match="between 0 and 1"):
+        model.predict_interval("u1", "i2", chance=80)
+
+
+@pytest.mark.parametrize("name", ["als:reg=0.1,factors=4", "bayes:sweeps=20"])
+def test_a_rating_moves_the_prediction_by_its_weight(name):
+    model = rec.method(name).fit(random_ratings(3))
+    rated = {"i0": 2, "i1": 5, "i2": 3}
+    why = model.explain(rated, "i5")
+    assert set(why.neighbours["neighbour"]) == set(rated)
+    for row in why.neighbours.itertuples():
+        lowered = model.explain(rated | {row.neighbour: row.rating - 1}, "i5")
+        assert why.unclipped - lowered.unclipped == pytest.approx(row.weight, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", [*QUICK[:-1], "ials"])
+def test_hiding_a_rating_redoes_the_user_as_a_newcomer(name):
+    frame = random_frame(4)
+    model = rec.method(name).fit(from_rows(frame))
+    rated = dict(frame[frame["user"] == "u0"][["item", "rating"]].to_numpy())
+    item, actual = rated.popitem()
+    why = model.explain("u0", item, hide_rating=True)
+    assert why.unclipped == model.explain(rated, item).unclipped
+    assert why.actual == actual
+    assert "user's side" in why.hidden
+
+
+def test_a_newcomer_with_a_users_ratings_is_that_user():
+    frame = random_frame(5)
+    rated = dict(frame[frame["user"] == "u0"][["item", "rating"]].to_numpy())
+    for name, tolerance in (
+        ("als:reg=0.1", 1e-5),
+        ("ials:reg=0.1", 1e-5),
+        ("bayes:sweeps=40", 0.15),
+    ):
+        model = rec.method(name).fit(from_rows(frame))
+        lists = [model.recommend(who).sort_values("item")["score"] for who in (rated, "u0")]
+        np.testing.assert_allclose(*lists, atol=tolerance)
+
+
+def test_blend_shows_its_members_and_the_time(movielens):
+    model = rec.method("blend", sweeps=10).fit(movielens)
+    row = movielens.to_frame().iloc[30]
+    for moment in (None, row["timestamp"] + 7):
+        why = model.explain(row["user"], "1", timestamp=moment)
+        predicted = model.predict(row["user"], "1", timestamps=moment, clip=False)
+        assert why.unclipped == pytest.approx(predicted[0], abs=1e-9)
+        assert why.terms["term"].str.startswith("Ratings of").any() == (moment is not None)
+        members = why.terms.dropna(subset="weight")
+        assert members["weight"].sum() == pytest.approx(1)
+        for member in members.iloc[1:].itertuples():
+            alone = rec.method(member.term).fit(movielens).predict(row["user"], "1", clip=False)
+            assert member.rating == pytest.approx(alone[0])
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_the_scale_makes_no_difference(name):
+    frame = random_frame(6)
+    stars, percent = (from_rows(frame.assign(rating=frame["rating"] * n)) for n in (1, 20))
+    predictions = [rec.method(name).fit(r).predict(*all_pairs(r)) for r in (stars, percent)]
+    np.testing.assert_allclose(20 * predictions[0], predictions[1], rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", [*QUICK, "ials", "svd:learning_rate=0.05,reg=0,epochs=300"])
+def test_wild_counts_give_finite_scores(name):
+    frame = generate(5_000, 150, 100)
+    frame["rating"] = np.random.default_rng(0).pareto(0.7, len(frame)).round() + 1
+    ratings = from_rows(frame)
+    lists = rec.method(name).fit(ratings).recommend(ratings.users.text, 100)
+    assert len(lists) == len(ratings.users) * len(ratings.items) - len(ratings)
+
+
+@pytest.mark.parametrize("name", [*QUICK, "ials"])
+def test_fitting_reports_progress_and_can_be_cancelled(name):
+    ratings, heard = from_rows(generate(3_000, 100, 80)), []
+    with progress.watch(lambda done, _: heard.append(done)):
+        rec.method(name).fit(ratings)
+    assert len(set(heard)) > 10
+    assert heard[-1] > 0.9
+
+    def cancel(done, _):
+        if done > 0.2:
+            raise progress.Cancelled
+
+    model = rec.method(name)
+    with pytest.raises(progress.Cancelled), progress.watch(cancel):
+        model.fit(ratings)
+    assert "not fitted" in repr(model)
+
+
+_FINGERPRINTS = f"""
+import hashlib, recengine as rec
+from benchmarks.generated import generate
+rows = generate(170_000, 2_000, 1_000)
+ratings = rec.Ratings.from_columns(rows["user"], rows["item"], rows["rating"])
+for name in {[*QUICK, "ials", "slope-one"]}:
+    lists = rec.method(name).fit(ratings).recommend(range(1, 60))
+    print(name, hashlib.sha256(lists["score"].to_numpy()).hexdigest())
+"""
+
+
+def test_the_number_of_threads_changes_nothing():
+    def with_threads(count):
+        settings = dict.fromkeys(["NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(count))
+        command = [sys.executable, "-c", _FINGERPRINTS]
+        return subprocess.check_output(command, env=os.environ | settings, cwd=PROJECT, text=True)
+
+    assert with_threads(1) == with_threads(3)
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_another_seed_gives_another_model(name):
+    ratings = random_ratings(7)
+    first, second = (rec.method(name, seed=seed).fit(ratings) for seed in (0, 1))
+    assert not pd.Series(first.predict(*all_pairs(ratings))).equals(
+        pd.Series(second.predict(*all_pairs(ratings)))
+    )
