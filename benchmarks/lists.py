@@ -23,7 +23,7 @@ def everyone(case: Case) -> Iterator[dict[str, object]]:
 def newcomer(case: Case) -> Iterator[dict[str, object]]:
     """A top ten from each fitted method, for people who rated ten mostly well-known items."""
     ratings, random = prepare(case.rows), np.random.default_rng(0)
-    items, shares = ratings.items.text.to_pylist(), ratings.by_item.counts() / len(ratings)
+    items, shares = ratings.item_ids.text.to_pylist(), ratings.by_item.counts() / len(ratings)
     size = min(_RATED, len(items))
     newcomers = [
         dict(zip(random.choice(items, size, False, shares), values, strict=True))
@@ -46,5 +46,5 @@ def quality(case: Case) -> Iterator[dict[str, object]]:
     ratings = prepare(train)
     for model in map(rec.method, rec.method_names()):
         if not model.predicts_ratings:
-            lists = model.fit(ratings).recommend(ratings.users.text, N)
+            lists = model.fit(ratings).recommend(ratings.user_ids.text, N)
             yield {"method": model.name, **judge(lists, train, test)}

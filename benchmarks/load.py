@@ -112,7 +112,8 @@ def _visit(address: str, who: int, until: float) -> list[Step]:
             for _ in range(4):
                 label = f"item-knn:k={chance.choice([5, 15, 25])}"
                 user, item = (
-                    ids.id(chance.randrange(len(ids))) for ids in (ratings.users, ratings.items)
+                    ids.id(chance.randrange(len(ids)))
+                    for ids in (ratings.user_ids, ratings.item_ids)
                 )
                 step(
                     "predict",

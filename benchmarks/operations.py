@@ -38,8 +38,8 @@ def _measure(ratings: rec.Ratings, name: str, user: str, item: str) -> dict[str,
         return result
 
     asked = np.flatnonzero(np.random.default_rng(0).random(len(ratings)) < 0.2)
-    users = ratings.users.text.take(ratings.user_codes[asked])
-    items = ratings.items.text.take(ratings.item_codes[asked])
+    users = ratings.user_ids.text.take(ratings.user_codes[asked])
+    items = ratings.item_ids.text.take(ratings.item_codes[asked])
     model = rec.method(name)
     estimate = model.estimate(ratings, len(asked) * model.predicts_ratings)
     timed("fit", lambda: model.fit(ratings))
@@ -48,7 +48,7 @@ def _measure(ratings: rec.Ratings, name: str, user: str, item: str) -> dict[str,
     figures["estimate of both"] = estimate.seconds
     timed("explain", lambda: model.explain(user, item))
     timed("a list", lambda: model.recommend(user))
-    timed(f"{_LISTED_USERS} lists", lambda: model.recommend(ratings.users.text[:_LISTED_USERS]))
+    timed(f"{_LISTED_USERS} lists", lambda: model.recommend(ratings.user_ids.text[:_LISTED_USERS]))
     if name in ("user-knn", "item-knn"):
         who = (user, None) if name == "user-knn" else (None, item)
         timed("similar", lambda: rec.similar(ratings, user=who[0], item=who[1]))
@@ -60,7 +60,12 @@ def _measure(ratings: rec.Ratings, name: str, user: str, item: str) -> dict[str,
 
 def _main(file: str, name: str, user: str, item: str) -> None:
     small = rec.sample()
-    _measure(small.subset(small.user_codes < 20), name, small.users.id(0), small.items.id(0))
+    _measure(
+        small.subset(small.user_codes < 20).compact(),
+        name,
+        small.user_ids.id(0),
+        small.item_ids.id(0),
+    )
     start = time.perf_counter()
     ratings = rec.load(file, unrated="none")
     figures = {"load": time.perf_counter() - start} | _measure(ratings, name, user, item)

@@ -32,7 +32,7 @@ import recengine as rec
 from benchmarks.memory import peak_megabytes
 
 ratings = rec.load(sys.argv[1], unrated="none")
-pairs = ratings.users.ids(ratings.user_codes[::5]), ratings.items.ids(ratings.item_codes[::5])
+pairs = ratings.user_ids.ids(ratings.user_codes[::5]), ratings.item_ids.ids(ratings.item_codes[::5])
 rec.method("item-knn").fit(ratings).predict(*pairs)
 print(peak_megabytes())
 """

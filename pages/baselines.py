@@ -37,7 +37,7 @@ if ratings.implicit:
 
 st.subheader("The four baselines", anchor=False)
 try:
-    errors = work.run(rec.compare, ratings, BASELINES, seed=0).table
+    comparison = work.run(rec.compare, ratings, BASELINES, seed=0)
 except rec.DataError as error:
     show_note(str(error))
 else:
@@ -46,14 +46,14 @@ else:
         "The lines are 95% intervals."
     )
     with st.grid(4, min_column_width=200):
-        for name, rmse in zip(BASELINES, errors["rmse"], strict=True):
+        for name, rmse in zip(BASELINES, comparison.table["rmse"], strict=True):
             with st.container(border=True, height="stretch"):
                 st.metric(
                     method_tag(name), f"{rmse:.4f}", "held-out RMSE", "off", delta_arrow="off"
                 )
                 st.caption(rec.method(name).summary)
                 st.latex(rf"\hat r = {rec.method(name).formula}")
-    chart(error_bars(errors), "The held-out RMSE of each baseline")
+    chart(error_bars(comparison), "The held-out RMSE of each baseline")
 
 st.subheader("Best and worst items", anchor=False)
 st.caption(

@@ -6,14 +6,14 @@ from dashboard.components.widgets import show_note
 from dashboard.navigation import open_page
 from dashboard.predict import cards
 from recengine.dataset.summaries import is_small
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS, suited
 
 USUAL = ["item-mean", "weighted-average", "adjusted-average", "user-knn", "item-knn"]
 USUAL_FOR_COUNTS = ["popular", DEFAULT_RANKER]
 
 state = open_page("Predict", "One user and one item: what each method predicts, and exactly why.")
 ratings = state.ratings
-offered = [name for name, each in METHODS.items() if each.suits_implicit or not ratings.implicit]
+offered = suited(ratings)
 if ratings.implicit:
     show_note(
         "These values count plays, clicks or purchases, so there is no rating to predict. "

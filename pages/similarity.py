@@ -21,7 +21,7 @@ with left.container(horizontal=True, vertical_alignment="bottom"):
         format_func={"user": "Users", "item": "Items"}.__getitem__,
         required=True,
         size="large",
-        **state.bind("side", "user" if ratings.items.titles is None else "item"),
+        **state.bind("side", "user" if ratings.item_ids.titles is None else "item"),
     )
     # A table that is small enough to check by hand opens with the measure of the course notes.
     usual_measure: str = "pearson" if is_small(ratings) else DEFAULT_MEASURE

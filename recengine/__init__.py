@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from recengine.errors import OptionError as OptionError
     from recengine.errors import UnknownIdError as UnknownIdError
     from recengine.evaluation.comparison import compare as compare
+    from recengine.evaluation.folds import split as split
     from recengine.evaluation.tuning import tune as tune
+    from recengine.methods.base import Method as Method
     from recengine.methods.registry import method as method
     from recengine.methods.registry import method_names as method_names
     from recengine.neighbours.pairs import explain_similarity as explain_similarity
@@ -41,6 +43,8 @@ _HOMES = {
     "explain_list": "recommending.explained_lists",
     "more_like": "recommending.more_like",
     "save_lists": "recommending.all_users",
+    "Method": "methods.base",
+    "split": "evaluation.folds",
     "compare": "evaluation.comparison",
     "tune": "evaluation.tuning",
 }

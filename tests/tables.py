@@ -35,5 +35,5 @@ def random_ratings(seed, **shape):
 
 def all_pairs(ratings):
     """Every user with every item, as two lists."""
-    users, items = ratings.users.text.to_pylist(), ratings.items.text.to_pylist()
+    users, items = ratings.user_ids.text.to_pylist(), ratings.item_ids.text.to_pylist()
     return [user for user in users for _ in items], items * len(users)

@@ -33,13 +33,13 @@ def pick(
 
     Until there is a search, the `likely` ids lead the list.
     """
-    ids, counts = ratings.ids(side), ratings.by(side).counts()
+    ids, counts = ratings.ids(side), ratings.counts(side)
     search_key, list_key = f"search-{slot}-{ratings.digest}", f"pick-{slot}-{ratings.digest}"
 
     def take_best_match() -> None:
         if (query := st.session_state[search_key].strip()) and (state := current()).has_data:
             ids = state.ratings.ids(side)
-            if len(matches := ids.search(query, state.ratings.by(side).counts())):
+            if len(matches := ids.search(query, state.ratings.counts(side))):
                 holder[slot] = ids.id(matches[0])
 
     def take_listed() -> None:

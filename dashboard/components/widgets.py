@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dashboard.components.text import literal
-from recengine.charts.style import method_colour
 from recengine.errors import InputError
+from recengine.methods.registry import method
 from recengine.runtime.export import to_csv
 
 # Long titles are cut short, so that a phone still shows the numbers beside them.
@@ -54,7 +54,7 @@ def download_csv(
 
 def method_tag(label: str) -> str:
     """Markdown for a method's label, after a dot of its colour."""
-    return f':color[●]{{foreground="{method_colour(label)}"}} {literal(label)}'
+    return f':color[●]{{foreground="{method(label).colour}"}} {literal(label)}'
 
 
 def show_error(error: Exception) -> None:

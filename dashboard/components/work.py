@@ -1,6 +1,5 @@
 """How a page gets a result: from the store, or through the runner with a progress bar."""
 
-import hashlib
 import threading
 import time
 from collections.abc import Callable, Hashable, Sequence
@@ -18,7 +17,8 @@ from dashboard.server.store import STORE
 from dashboard.state import view
 from recengine import progress
 from recengine.dataset.ratings import Ratings
-from recengine.methods.registry import AnyMethod, method
+from recengine.methods.base import AnyMethod
+from recengine.methods.registry import method
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -114,13 +114,18 @@ def offer_restart(tasks: Sequence[Task], message: str) -> None:
 
 def fitted(ratings: Ratings, label: str) -> AnyMethod:
     """The shared, fitted model for a label such as "item-knn:k=20". For use inside a job."""
-    key = "model", ratings.digest, label
+    return kept(ratings, label, "all ratings", lambda: method(label).fit(ratings))
+
+
+def kept(ratings: Ratings, label: str, part: Hashable, fit: Callable[[], AnyMethod]) -> AnyMethod:
+    """The shared model that `fit` makes from this part of the ratings."""
+    key = "model", ratings.digest, label, part
     fitting = _FITTING.setdefault(key, threading.Lock())
     with progress.step(0, 1, label):
         while not fitting.acquire(timeout=_POLL_SECONDS):  # another job is at this very fit
             progress.report(0.0)
         try:
-            return STORE.remember(key, lambda: method(label).fit(ratings))
+            return STORE.remember(key, fit)
         finally:
             fitting.release()
 
@@ -132,7 +137,7 @@ def _cancel(state: view.View, name: str, keys: list[Hashable]) -> None:
 
 
 def _name(tasks: Sequence[Task]) -> str:
-    return hashlib.sha256(repr([task.key for task in tasks]).encode()).hexdigest()
+    return str(hash(tuple(task.key for task in tasks)))
 
 
 def _key(argument: Any) -> Hashable:

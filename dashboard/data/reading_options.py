@@ -40,7 +40,7 @@ def _control(uploads: Uploads, name: str, value: str, report: Report) -> None:
     def keep() -> None:
         uploads.choose(name, str(st.session_state[key] or "").strip())
 
-    label, choices = option.label, _choices(name, report)
+    label, choices = option.title, _choices(name, report)
     about = None if name.endswith("_column") else literal(option.help)
     st.session_state[key] = int(value or 1) if name in FILTERS else value
     if name in FILTERS:
@@ -63,7 +63,7 @@ def _choices(name: str, report: Report) -> dict[str, str]:
     if name.endswith("_column"):
         columns = {column: column for column in report.columns[:_MOST_COLUMNS_OFFERED]}
         return columns | ({NONE: "None"} if name in ("rating_column", "time_column") else {})
-    return dict(OPTIONS[name].choices)
+    return dict(OPTIONS[name].meanings)
 
 
 def _found(name: str, report: Report) -> str | None:

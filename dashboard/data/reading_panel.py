@@ -50,7 +50,7 @@ def _read_pending(state: View, uploads: Uploads) -> Outcome | None:
     """The outcome, if it is a question or an error."""
     if (request := uploads.pending) is None:
         return None
-    task = work.Task(("upload", repr(request)), request.read, "Reading the file")
+    task = work.Task(request.key, request.read, "Reading the file")
     outcome: Outcome | None = work.in_turn([task]).get(task.key)
     if outcome is None:
         work.offer_restart([task], f"Reading {request.file.name} was cancelled.")

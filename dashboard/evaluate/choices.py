@@ -90,6 +90,8 @@ def split(state: View) -> dict[str, Any]:
         return {"test": None}
     if kind == "random" and len(ratings) < FEWEST_TO_SPLIT:
         return {}
+    if kind == "time" and (cutoff := _cutoff(state)):
+        return {"split": kind, "cutoff": cutoff}
     size = Split.declared()[KINDS[kind].size]
     low, high = map(size.kind, size.usual or ())
     value = st.slider(
@@ -103,6 +105,15 @@ def split(state: View) -> dict[str, Any]:
         **state.bind(f"split-{size.name}", size.default),
     )
     return {"split": kind, size.name: round(value, 2)}
+
+
+def _cutoff(state: View) -> str:
+    """Text, as a date picker has no room for a time of day, or for times that are no dates."""
+    about = f"{Split.declared()['cutoff'].help} Leave it empty to hold out the latest share."
+    bound = state.bind(state.cutoff, "")
+    return str(
+        st.text_input("From", placeholder="YYYY-MM-DD", help=about, width=150, **bound)
+    ).strip()
 
 
 def ranking(state: View, needed: bool) -> bool:

@@ -29,7 +29,9 @@ def breakdown(state: View, comparison: Comparison) -> None:
         bound = state.bind(f"sliced-{' '.join(labels)}", comparison.leaders(LEADERS))
         labels = st.multiselect("Methods in the charts, at first the best five", labels, **bound)
     errors = {by: running.sliced(comparison, slices.errors_by, by) for by in slices.SLICES}
-    by_band = [panels.errors_by(by, table, labels) for by, table in errors.items() if labels]
+    by_band = [
+        panels.errors_by(comparison, by, table, labels) for by, table in errors.items() if labels
+    ]
     show([*by_band, panels.times(comparison)])
 
 
@@ -39,7 +41,7 @@ def neighbours(comparison: Comparison) -> None:
         show_note(none if comparison.predicted else _NO_PREDICTIONS)
         return
     st.caption(wording.CURVES)
-    show(map(panels.curve, curves))
+    show(panels.curve(comparison, curve) for curve in curves)
 
 
 def misses(state: View, comparison: Comparison) -> None:
@@ -51,7 +53,7 @@ def misses(state: View, comparison: Comparison) -> None:
     label = st.selectbox("Method", labels, width=320, **state.bind("missing", comparison.best))
     spread = running.sliced(comparison, slices.predicted_against_actual, label)
     with st.grid(2, min_column_width=340):
-        card(panels.predictions(spread, label))
+        card(panels.predictions(comparison, spread, label))
         caption = "An explanation learns from all other ratings, so its figure may differ."
         with st.card("The worst misses", caption=caption), st.container(gap="xxsmall"):
             _list_misses(state, comparison, label)
@@ -71,7 +73,7 @@ def _list_misses(state: View, comparison: Comparison, label: str) -> None:
                 f"predicted {miss['predicted']:.2f}]]",
                 width="stretch",
             )
-            known = user in ratings.users and item in ratings.items
+            known = user in ratings.user_ids and item in ratings.item_ids
             why_not = None if known else "The user or item is only in the test file."
             if st.button(
                 "Explain",

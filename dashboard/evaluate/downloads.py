@@ -37,7 +37,7 @@ def take_away(comparison: Comparison) -> None:
     st.subheader("Repeat this run", anchor=False)
     if (source := sources.ratings).unsaved:
         st.caption("This table has no file yet. Save it, and run the lines in the same folder.")
-        download_csv("Ratings (CSV)", ratings.to_frame, source.file)
+        download_csv("Ratings (CSV)", ratings.events, source.file)
     else:
         folder = "the project's folder" if source.sample else "the folder that has your data"
         if source.sample and sources.test:

@@ -1,5 +1,7 @@
 """The predictions and their reasons on the Predict page."""
 
+from functools import partial
+
 import streamlit as st
 
 from dashboard.components import work
@@ -32,7 +34,7 @@ def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip
             own = "Their own count" if ratings.implicit else "Their own rating"
             st.metric(own, f"{whys[0].actual:g}", border=True, height="stretch")
         for why in whys:
-            predicts = method(why.method).predicts_ratings
+            predicts = why.predicts_rating
             flags = {
                 "ranking score": not predicts,
                 "fell back": why.fallback,
@@ -110,7 +112,9 @@ def completed_table(ratings: Ratings, label: str, clip: bool) -> None:
 
 
 def _explain(ratings: Ratings, label: str, user: str, item: str) -> Explanation:
-    return work.fitted(ratings, label).explain(user, item, hide_rating=True)
+    if ratings.position(user, item) is None:
+        return work.fitted(ratings, label).explain(user, item)
+    return method(label).explain_hidden(ratings, user, item, partial(work.kept, ratings, label))
 
 
 def _complete(ratings: Ratings, label: str, clip: bool) -> Completed:

@@ -74,7 +74,7 @@ def _first_lists(
     ratings: Ratings, label: str, asked: lists.Asked
 ) -> tuple[pd.DataFrame, str | None]:
     model = work.fitted(ratings, label)
-    first = model.recommend(ratings.users.text[:_USERS_SHOWN], **asked._asdict())
+    first = model.recommend(ratings.users[:_USERS_SHOWN], **asked._asdict())
     return with_titles(ratings, first), model.limitation
 
 

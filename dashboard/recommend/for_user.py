@@ -19,7 +19,7 @@ _USUAL = (DEFAULT_RANKER, DEFAULT_METHOD, "popular", "ials")
 
 
 def show(state: View, asked: lists.Asked) -> None:
-    ratings, offered = state.ratings, lists.suited(state.ratings)
+    ratings, offered = state.ratings, lists.offered_methods(state.ratings)
     left, right = st.columns(2, gap="medium")
     with left:
         user = pick_chosen(state, "user")

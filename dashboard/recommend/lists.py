@@ -13,9 +13,9 @@ from dashboard.components.text import literal
 from dashboard.components.widgets import show_note
 from dashboard.state.links import LONGEST_SHOWN_LIST
 from dashboard.state.view import View
-from recengine.dataset.query import Rated
+from recengine.dataset.history import Rated
 from recengine.dataset.ratings import Ratings
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS, suited
 from recengine.methods.top_n import genre_names
 from recengine.recommending.explained_lists import PREDICTED, explain_list
 
@@ -56,16 +56,16 @@ def filters(state: View) -> Asked:
     return Asked(int(n), tuple(genres), int(least))
 
 
-def suited(ratings: Ratings) -> list[str]:
+def offered_methods(ratings: Ratings) -> list[str]:
     """The methods whose lists mean something here, the usual one first."""
-    names = [n for n, each in METHODS.items() if each.suits_implicit or not ratings.implicit]
+    names = suited(ratings)
     return sorted(names, key=lambda name: (name != DEFAULT_RANKER, METHODS[name].predicts_ratings))
 
 
 def choose_method(state: View) -> str:
     """One method with its parameters, as a label."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound = state.bind("lister", DEFAULT_RANKER, offered := suited(state.ratings))
+        bound = state.bind("lister", DEFAULT_RANKER, offered := offered_methods(state.ratings))
         name = st.selectbox("Method", offered, width=200, **bound)
         return with_parameters(state, name)
 

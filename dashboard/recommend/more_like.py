@@ -20,7 +20,7 @@ def show(state: View, asked: lists.Asked) -> None:
     with st.columns(2, gap="medium")[0]:
         item = pick_chosen(state, "item")
     near = work.run(more_like, ratings, item, **asked._asdict())
-    title = ratings.items.label(ratings.items.code(item))
+    title = ratings.item_ids.label(ratings.item_ids.code(item))
     if near.empty:
         cause = (
             "No item that is like it passes the filters."

@@ -11,7 +11,7 @@ from dashboard.components.text import literal
 from dashboard.components.widgets import download_csv, show_error
 from dashboard.server.uploads import limits
 from dashboard.state.view import View
-from recengine.dataset.query import still_valid
+from recengine.dataset.history import still_valid
 from recengine.errors import InputError
 from recengine.reading.own_ratings import as_table, read_own
 from recengine.recommending.onboarding import rating_steps, starters
@@ -33,7 +33,7 @@ def _kept(state: View) -> dict[str, float]:
 
 
 def items_card(state: View) -> None:
-    ratings, ids = state.ratings, state.ratings.items
+    ratings, ids = state.ratings, state.ratings.item_ids
     doing = "Mark a handful that you like" if ratings.implicit else "Rate a handful that you know"
     caption = f"{doing}. Press a choice again to take it back."
     with st.card("Items to rate", caption=caption, key="to-rate", height="content"):
@@ -45,7 +45,7 @@ def items_card(state: View) -> None:
             placeholder="Title or id" if ids.titles is not None else "Name or id",
         ).strip()
         if query:
-            matches = ids.search(query, ratings.by_item.counts())
+            matches = ids.search(query, ratings.counts("item"))
             _rows(state, "found", list(ids.ids(matches[:_AT_ONCE])))
             if not len(matches):
                 st.caption(literal(ids.unknown(query)))
@@ -117,7 +117,9 @@ def _rows(state: View, section: str, items: list[str]) -> None:
             return "Yes" if steps == [step] else f"{step:,.6g}×"
         return literal(f"{step:.4g}")
 
-    for item, title in zip(items, ratings.items.labels(ratings.items.codes(items)), strict=True):
+    for item, title in zip(
+        items, ratings.item_ids.labels(ratings.item_ids.codes(items)), strict=True
+    ):
         key = f"rate-{section}-{item}"
         st.session_state[key] = rated.get(item)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

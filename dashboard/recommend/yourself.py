@@ -9,7 +9,7 @@ from dashboard.components.text import literal
 from dashboard.components.widgets import method_tag, show_note, table
 from dashboard.recommend import lists, rating
 from dashboard.state.view import View
-from recengine.dataset.query import Rated
+from recengine.dataset.history import Rated
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import CONTRIBUTION, Explanation
 from recengine.neighbours.measures import MEASURES
@@ -50,7 +50,7 @@ def _nearest_card(ratings: Ratings, rated: Rated) -> None:
 def _why_button(ratings: Ratings, label: str, rated: Rated, item: str) -> None:
     if st.button(":primary[Why]", key=f"why-{item}", type="tertiary"):
         why = work.run(_explained, ratings, label, rated, item)
-        _show_why(ratings.items.label(ratings.items.code(item)), why)
+        _show_why(ratings.item_ids.label(ratings.item_ids.code(item)), why)
 
 
 def _explained(ratings: Ratings, label: str, rated: Rated, item: str) -> Explanation:

@@ -3,7 +3,7 @@
 import pickle
 import threading
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
@@ -71,10 +71,10 @@ class Store:
         with self._lock:
             self._results.pop(key, None)
 
-    def discard_mentions(self, *texts: str) -> None:
-        """The results whose keys have any of these texts in them."""
+    def discard_mentions(self, *names: Hashable) -> None:
+        """The results whose keys have any of these names among their parts."""
         with self._lock:
-            for key in [key for key in self._results if any(text in repr(key) for text in texts)]:
+            for key in [key for key in self._results if not set(names).isdisjoint(_parts(key))]:
                 del self._results[key]
 
     def hold(self, data: object, *, anyway: bool = False) -> None:
@@ -107,6 +107,14 @@ class Store:
     def _make_room(self) -> None:
         while self._results and self.used > self.budget:
             self._results.popitem()
+
+
+def _parts(key: Hashable) -> Iterator[Hashable]:
+    if isinstance(key, tuple):
+        for part in key:
+            yield from _parts(part)
+    else:
+        yield key
 
 
 def _refusal(size: int, held: int, most: float) -> DataError:

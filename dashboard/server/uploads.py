@@ -3,7 +3,7 @@
 import io
 import pickle
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -76,6 +76,11 @@ class Request:
     file: File
     titles: File | None = None
     options: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def key(self) -> Hashable:
+        titles = None if self.titles is None else self.titles.id
+        return "upload", self.file.id, titles, tuple(sorted(self.options.items()))
 
     def with_option(self, name: str, value: str | None) -> "Request":
         options = {

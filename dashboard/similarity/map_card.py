@@ -11,18 +11,14 @@ from recengine.dataset.ratings import Ratings
 from recengine.errors import DataError
 from recengine.methods.factors.item_map import MOST_MAPPED, ItemMap, item_map
 from recengine.methods.factors.model import FactorModel
-from recengine.methods.registry import METHODS
+from recengine.methods.registry import METHODS, suited
 
 _QUICK_FOR_BAYES = 200_000
 
 
 def map_card(state: View) -> None:
     ratings = state.ratings
-    names = [
-        name
-        for name, each in METHODS.items()
-        if issubclass(each, FactorModel) and (each.suits_implicit or not ratings.implicit)
-    ]
+    names = [name for name in suited(ratings) if issubclass(METHODS[name], FactorModel)]
     usual = "ials" if ratings.implicit else "bayes" if len(ratings) <= _QUICK_FOR_BAYES else "als"
     left, right = st.columns(2, gap="medium")
     search = left.text_input(
@@ -45,7 +41,7 @@ def map_card(state: View) -> None:
     )
     with st.card("Tastes that the model found", caption=caption):
         if search.strip() and not places["found"].any():
-            st.caption(literal(ratings.items.unknown(search)))
+            st.caption(literal(ratings.item_ids.unknown(search)))
         chart(item_scatter(places), "The items, placed by their factors")
 
 

@@ -160,6 +160,7 @@ def _evaluation(state: View) -> dict[str, _Part]:
     return sizes | {
         "methods": _Part(state.compared, entry, _MOST_VALUES),
         "split": _Part("split", _among("split", [*KINDS, OWN_TEST])),
+        "cutoff": _Part(state.cutoff, str),
         "seed": _Part("seed", _within(int, declared["seed"].low, declared["seed"].high)),
         "ranking": _Part("ranking", TypeAdapter(bool).validate_python),
         "n": _Part("judged-length", _within(int, 1, LONGEST_LIST)),

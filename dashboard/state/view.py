@@ -73,6 +73,11 @@ class View:
         return "compared-on-counts" if self.ratings.implicit else "compared"
 
     @property
+    def cutoff(self) -> str:
+        """The choice that holds the date to split at, which suits only the data it was set for."""
+        return f"cutoff-{self.ratings.digest}"
+
+    @property
     def variants(self) -> list[str]:
         """Methods with parameters, to evaluate. By data set, so new data sets off no old tuning."""
         return self.choices.setdefault(f"variants-{self.ratings.digest}", [])
@@ -170,7 +175,7 @@ class View:
     ) -> None:
         """Make this the prediction, or ranking score, that the Predict page explains."""
         ratings = self.ratings
-        for ids, name in ((ratings.users, user), (ratings.items, item)):
+        for ids, name in ((ratings.user_ids, user), (ratings.item_ids, item)):
             if name is not None:
                 self.chosen[ids.side] = ids.id(ids.code(name))
         if label is not None:

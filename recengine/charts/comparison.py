@@ -1,7 +1,7 @@
 """Charts of a comparison, and of where its methods differ."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,16 @@ from recengine.charts.style import (
     figure,
     height_for,
     literal,
-    method_colour,
     named_axis,
     shortened,
 )
 from recengine.dataset.arrays import Floats
 from recengine.evaluation.bootstrap import RMSE, Metric
+from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.search import Search
+
+Colours = Mapping[str, str]
+"""By the label of a method."""
 
 _GUIDE = {"color": NEUTRAL, "width": 1, "dash": "dot"}
 _VARIANTS = (("solid", "circle"), ("dash", "diamond"), ("dot", "square"), ("dashdot", "x"))
@@ -33,18 +36,22 @@ _NAME_WIDTH, _NAME_HEIGHT = 0.027, 0.055
 """The share of a small plot that a letter takes."""
 
 
-def error_bars(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
+def error_bars(comparison: Comparison, metric: Metric = RMSE) -> go.Figure:
     """Each method's figure with its 95% interval, in the table's order."""
-    rows = table.dropna(subset=metric.name)
-    return _intervals(rows, metric.name, _axis_title(metric), height_for(len(rows)))
+    rows = comparison.table.dropna(subset=metric.name)
+    return _intervals(
+        rows, comparison.colours, metric.name, _axis_title(metric), height_for(len(rows))
+    )
 
 
-def gaps_to_best(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
+def gaps_to_best(comparison: Comparison, metric: Metric = RMSE) -> go.Figure:
     """How far the leaders are behind the best, on the same users. Across 0 is too close to call."""
     gap = f"{metric.name}_gap"
-    rows = table.dropna(subset=gap)
+    rows = comparison.table.dropna(subset=gap)
     leaders = rows.nsmallest(max(LEADERS, len(rows) // 2), gap)
-    chart = _intervals(leaders, gap, f"{metric.title} behind the best", height_for(len(rows)))
+    chart = _intervals(
+        leaders, comparison.colours, gap, f"{metric.title} behind the best", height_for(len(rows))
+    )
     return chart.add_vline(0, line=_GUIDE)
 
 
@@ -52,13 +59,15 @@ def _axis_title(metric: Metric) -> str:
     return f"{metric.title} ({'lower' if metric.is_error else 'higher'} is better)"
 
 
-def _intervals(table: pd.DataFrame, column: str, title: str, height: int) -> go.Figure:
+def _intervals(
+    table: pd.DataFrame, colours: Colours, column: str, title: str, height: int
+) -> go.Figure:
     """Dots, because bars would have to start at 0 and so hide the differences."""
     rows = table[["method", column, f"{column}_low", f"{column}_high"]]
     traces, figures = [], []
     beside = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False, "font_size": 12}
     for place, (label, value, low, high) in enumerate(rows.itertuples(index=False)):
-        colour, known = method_colour(label), pd.notna(low)
+        colour, known = colours[label], pd.notna(low)
         interval = f" ({low:.4f} to {high:.4f})" if known else ""
         traces.append(
             go.Scatter(
@@ -86,9 +95,10 @@ def _intervals(table: pd.DataFrame, column: str, title: str, height: int) -> go.
     return chart.update_yaxes(names, range=[len(rows) - 0.4, -0.6])
 
 
-def accuracy_against_time(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figure:
+def accuracy_against_time(comparison: Comparison, metric: Metric = RMSE) -> go.Figure:
     """A dot a method, named where there is room."""
     answering = "predict_seconds" if metric.is_error else "rank_seconds"
+    table = comparison.table
     rows = table.assign(seconds=table["fit_seconds"] + table[answering])
     rows = rows.dropna(subset=metric.name).sort_values(f"{metric.name}_gap")  # named in this order
     names = [shortened(label) for label in rows["method"]]
@@ -96,7 +106,7 @@ def accuracy_against_time(table: pd.DataFrame, metric: Metric = RMSE) -> go.Figu
         x=rows["seconds"],
         y=rows[metric.name],
         mode="markers+text",
-        marker={"color": [*map(method_colour, rows["method"])], "size": 11},
+        marker={"color": list(rows["method"].map(comparison.colours)), "size": 11},
         customdata=[*map(literal, rows["method"])],
         hovertemplate="%{customdata}: %{y:.4f} in %{x:.3f} s<extra></extra>",
         textfont={"size": 11},
@@ -140,9 +150,9 @@ def _placed(names: list[str], x: Floats, y: Floats) -> dict[str, list[str]]:
     return {"text": texts, "textposition": positions}
 
 
-def errors_by_band(table: pd.DataFrame, title: str, labels: Iterable[str]) -> go.Figure:
+def errors_by_band(table: pd.DataFrame, title: str, colours: Colours) -> go.Figure:
     """A line for each of these methods, from `slices.errors_by`."""
-    methods = {label: table[table["method"] == label] for label in labels}
+    methods = {label: table[table["method"] == label] for label in colours}
     traces = (
         go.Scatter(
             y=rows["rmse"],
@@ -151,16 +161,16 @@ def errors_by_band(table: pd.DataFrame, title: str, labels: Iterable[str]) -> go
             hovertemplate=f"%{{y:.4f}} on %{{customdata:,}} ratings<extra>{style['name']}</extra>",
             **style,
         )
-        for style, rows in zip(_styles(methods), methods.values(), strict=True)
+        for style, rows in zip(_styles(colours), methods.values(), strict=True)
     )
     chart = figure(*traces, x=title, y="RMSE", height=_TALL + 12 * max(0, len(methods) - LEADERS))
     chart.update_layout(showlegend=True, hoverlabel_namelength=-1, margin_r=20)
     return chart.update_xaxes(named_axis(table["band"].unique()), ticklabeloverflow="allow")
 
 
-def errors_by_k(curve: pd.DataFrame) -> go.Figure:
+def errors_by_k(curve: pd.DataFrame, colour: str) -> go.Figure:
     """From `slices.rmse_by_k`, with a dot at the lowest error."""
-    colour, lowest = method_colour(curve["method"].iloc[0]), curve.nsmallest(1, "rmse")
+    lowest = curve.nsmallest(1, "rmse")
     hover = "%{y:.4f} at k = %{x}<extra></extra>"
     line = go.Scatter(x=curve["k"], y=curve["rmse"], mode="lines", line_color=colour)
     dot = go.Scatter(x=lowest["k"], y=lowest["rmse"], marker={"color": colour, "size": 9})
@@ -168,7 +178,7 @@ def errors_by_k(curve: pd.DataFrame) -> go.Figure:
     return chart.update_traces(hovertemplate=hover)
 
 
-def prediction_boxes(table: pd.DataFrame, label: str) -> go.Figure:
+def prediction_boxes(table: pd.DataFrame, colour: str) -> go.Figure:
     """From `slices.predicted_against_actual`. A perfect method would lie on the dotted line."""
     ends = [table["actual"].min(), table["actual"].max()]
     perfect = go.Scatter(x=ends, y=ends, mode="lines", line=_GUIDE, hoverinfo="skip")
@@ -179,7 +189,7 @@ def prediction_boxes(table: pd.DataFrame, label: str) -> go.Figure:
         median=table["median"],
         q3=table["p75"],
         upperfence=table["p95"],
-        line={"color": method_colour(label), "width": 1.5},
+        line={"color": colour, "width": 1.5},
         hoverinfo="skip",
     )
     return figure(perfect, boxes, x="True rating", y="Predicted rating", height=_TALL)
@@ -201,11 +211,10 @@ def tuning_trials(search: Search) -> go.Figure:
     return chart.update_layout(showlegend=True).update_yaxes(hoverformat=".4f")
 
 
-def _styles(labels: Iterable[str]) -> Iterator[dict[str, Any]]:
+def _styles(colours: Colours) -> Iterator[dict[str, Any]]:
     """A method keeps its colour, so its second entry gets another dash and symbol."""
     seen: Counter[str] = Counter()
-    for label in labels:
-        colour = method_colour(label)
+    for label, colour in colours.items():
         dash, symbol = _VARIANTS[seen[colour] % len(_VARIANTS)]
         seen[colour] += 1
         yield {

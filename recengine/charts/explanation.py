@@ -11,14 +11,12 @@ from recengine.charts.style import (
     figure,
     height_for,
     literal,
-    method_colour,
     named_axis,
     signed_bars,
 )
 from recengine.dataset.columns import NEIGHBOUR
-from recengine.dataset.ratings import Scale
+from recengine.dataset.scale import Scale
 from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Explanation
-from recengine.methods.registry import method
 
 SHOWN_WEIGHTS = 12
 _BASE_STEPS, _SHOWN_STEPS = 5, 8
@@ -27,7 +25,7 @@ _BASE_STEPS, _SHOWN_STEPS = 5, 8
 def weight_bars(why: Explanation) -> go.Figure:
     """The heaviest neighbours, or the members of a blend."""
     heaviest = why.terms.loc[why.terms[WEIGHT].dropna().abs().nlargest(SHOWN_WEIGHTS).index]
-    said, shares = "rated" if why.neighbour_side else "says", _predicts(why)
+    said, shares = "rated" if why.neighbour_side else "says", why.predicts_rating
     notes = [
         f"{row.weight:{'.1%' if shares else '.3g'}} · {said} {round(row.rating, 2):g}"
         for row in heaviest.itertuples()
@@ -38,14 +36,14 @@ def weight_bars(why: Explanation) -> go.Figure:
         notes,
         x=f"Weight in the {'prediction' if shares else 'score'}",
         y=f"Similar {why.neighbour_side}" if why.neighbour_side else "Method",
-        colour=method_colour(why.method),
+        colour=why.colour,
     ).update_xaxes(tickformat=".1~%" if shares else "")
 
 
 def interval_line(why: Explanation, scale: Scale) -> go.Figure:
     """The prediction and its interval on the whole scale, with the true rating if there is one."""
     assert why.interval is not None
-    (low, high, chance), colour = why.interval, method_colour(why.method)
+    (low, high, chance), colour = why.interval, why.colour
     band = go.Scatter(
         x=[low, high],
         y=[0, 0],
@@ -75,17 +73,13 @@ def interval_line(why: Explanation, scale: Scale) -> go.Figure:
     return drawn.update_yaxes(visible=False)
 
 
-def _predicts(why: Explanation) -> bool:
-    return method(why.method).predicts_ratings
-
-
 def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
     """From the first base term, a step a term, to the prediction."""
     steps = _steps(why, clip)
     labels, sizes = [label for label, _ in steps], np.array([size for _, size in steps])
     result, levels = why.prediction if clip else why.unclipped, np.cumsum(sizes)
     notes = [f"{sizes[0]:.3f}", *(f"{size:+.3f}" for size in sizes[1:]), f"<b>{result:.3f}</b>"]
-    labels.append("Prediction" if _predicts(why) else "Score")
+    labels.append("Prediction" if why.predicts_rating else "Score")
     rows = np.arange(len(labels))
     hover = [f"{literal(label)}: {note}" for label, note in zip(labels, notes, strict=True)]
     # The ends are points, not bars from 0, so that the axis can zoom in on the steps.
@@ -93,7 +87,7 @@ def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
         x=[levels[0], result],
         y=rows[[0, -1]],
         mode="markers+text",
-        marker={"size": 13, "symbol": "diamond", "color": [NEUTRAL, method_colour(why.method)]},
+        marker={"size": 13, "symbol": "diamond", "color": [NEUTRAL, why.colour]},
         text=[notes[0], notes[-1]],
         textposition="middle right",
         hovertext=[hover[0], hover[-1]],
@@ -120,7 +114,7 @@ def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
         line={"color": FAINT, "width": 1},
         hoverinfo="skip",
     )
-    axis = "Rating" if _predicts(why) else "Score"
+    axis = "Rating" if why.predicts_rating else "Score"
     drawn = figure(links, bars, ends, x=axis, y="Term", height=height_for(len(labels)))
     margin = 0.3 * (np.ptp(levels) or 1.0)
     drawn.update_xaxes(range=[levels.min() - margin, levels.max() + margin])

@@ -23,31 +23,35 @@ def results(comparison: Comparison, metric: Metric) -> list[Panel]:
     table, meaning = comparison.table, wording.columns_for(metric)[metric.name].help
     intervals = table[f"{metric.name}_low"].count()
     title = f"{metric.title}, with its 95% interval" if intervals else metric.title
-    panels = [Panel(title, meaning, charts.error_bars(table, metric))]
+    panels = [Panel(title, meaning, charts.error_bars(comparison, metric))]
     if intervals > 1:
-        gaps = charts.gaps_to_best(table, metric)
+        gaps = charts.gaps_to_best(comparison, metric)
         panels.append(Panel(f"Is the lead in {metric.title} real?", wording.PAIRED, gaps))
     return panels
 
 
-def errors_by(by: SliceName, errors: pd.DataFrame, labels: list[str]) -> Panel:
+def errors_by(
+    comparison: Comparison, by: SliceName, errors: pd.DataFrame, labels: list[str]
+) -> Panel:
     title, axis, caption = SLICES[by]
-    return Panel(title, caption, charts.errors_by_band(errors, axis, labels))
+    colours = {label: comparison.colours[label] for label in labels}
+    return Panel(title, caption, charts.errors_by_band(errors, axis, colours))
 
 
 def times(comparison: Comparison) -> Panel:
-    chart = charts.accuracy_against_time(comparison.table, comparison.metrics[0])
+    chart = charts.accuracy_against_time(comparison, comparison.metrics[0])
     return Panel("Accuracy against time", wording.TIMES, chart)
 
 
-def predictions(spread: pd.DataFrame, label: str) -> Panel:
-    chart = charts.prediction_boxes(spread, label)
+def predictions(comparison: Comparison, spread: pd.DataFrame, label: str) -> Panel:
+    chart = charts.prediction_boxes(spread, comparison.colours[label])
     return Panel(f"Predicted against actual, for {label}", wording.BOXES, chart)
 
 
-def curve(errors: pd.DataFrame) -> Panel:
-    title = f"{errors['method'].iloc[0]}, by k"
-    return Panel(title, wording.lowest(errors), charts.errors_by_k(errors))
+def curve(comparison: Comparison, errors: pd.DataFrame) -> Panel:
+    label = errors["method"].iloc[0]
+    chart = charts.errors_by_k(errors, comparison.colours[label])
+    return Panel(f"{label}, by k", wording.lowest(errors), chart)
 
 
 def trials(tuned: Outcome) -> Panel:

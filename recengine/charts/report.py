@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 from recengine import __version__
 from recengine.charts import panels
 from recengine.charts.comparison import LEADERS
-from recengine.charts.style import FAINT, NEUTRAL, method_colour
+from recengine.charts.style import FAINT, NEUTRAL
 from recengine.evaluation import slices, wording
 from recengine.evaluation.bootstrap import verdict
 from recengine.evaluation.comparison import Comparison
@@ -53,9 +53,12 @@ def html_report(
     if (best := comparison.best) and comparison.predicted:
         leaders = comparison.leaders(LEADERS)
         details += [
-            panels.errors_by(by, slices.errors_by(comparison, by), leaders) for by in slices.SLICES
+            panels.errors_by(comparison, by, slices.errors_by(comparison, by), leaders)
+            for by in slices.SLICES
         ]
-        details.append(panels.predictions(slices.predicted_against_actual(comparison, best), best))
+        details.append(
+            panels.predictions(comparison, slices.predicted_against_actual(comparison, best), best)
+        )
         misses = slices.worst_misses(comparison, best).rename(columns=str.capitalize)
         for name, pattern in {"Rating": "{:g}", "Predicted": "{:.2f}", "Error": "{:+.2f}"}.items():
             misses[name] = misses[name].map(pattern.format)
@@ -72,10 +75,10 @@ def html_report(
         name=PurePath(sources.ratings.file).name,
         results=results,
         remarks=wording.failures(comparison) + wording.notes(comparison),
-        curves=[panels.curve(each) for each in curves],
+        curves=[panels.curve(comparison, each) for each in curves],
         about_curves=wording.CURVES,
         trials=[panels.trials(each) for each in comparison.outcomes if each.searches],
-        methods={each.entry.model.name: each.entry.model.summary for each in comparison.outcomes},
+        methods={each.entry.model.name: each.entry.model for each in comparison.outcomes},
         details=details,
         leaders=LEADERS,
         best=best,
@@ -85,7 +88,7 @@ def html_report(
         version=__version__,
         plotly=get_plotlyjs(),
         drawn=_drawn,
-        colour=method_colour,
+        colours=comparison.colours,
     )
 
 

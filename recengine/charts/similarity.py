@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from recengine.charts.style import ACCENT, FAINT, figure, literal, shortened, signed_bars
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY, TITLE
 from recengine.dataset.ids import Side
-from recengine.dataset.ratings import Scale
+from recengine.dataset.scale import Scale
 from recengine.neighbours.pairs import Pair
 
 _MOST_DOTS = 2_000

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 import plotly.graph_objects as go
 
-from recengine.methods.registry import METHODS
-
 ACCENT = "#6C63D9"
 UP, DOWN, NEUTRAL = "#2E9E83", "#E0654F", "#8C939D"
 FAINT = "rgba(140, 147, 157, 0.35)"
@@ -18,11 +16,6 @@ _ROW_HEIGHT = 26
 _CAPTIONED_ROW_HEIGHT = 32
 _LONGEST_TICK = 24
 _LONGEST_LABEL = 32
-
-
-def method_colour(label: str) -> str:
-    """The colour of a method, from its name or from a label such as "item-knn:k=20"."""
-    return METHODS[label.partition(":")[0]].colour
 
 
 def literal(text: str) -> str:

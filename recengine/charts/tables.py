@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from recengine.charts.style import DIVERGING, NEUTRAL, SEQUENTIAL, figure, literal, named_axis
 from recengine.dataset.arrays import Floats
 from recengine.dataset.ids import Side
-from recengine.dataset.ratings import Scale
+from recengine.dataset.scale import Scale
 from recengine.recommending.completion import Completed
 
 _MOST_COLUMNS_WITH_NUMBERS = 12

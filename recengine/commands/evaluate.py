@@ -17,6 +17,9 @@ Split = Annotated[
     str | None, Option(help="random (the default), k-fold, per-user, time or latest.")
 ]
 TestShare = Annotated[float | None, Option(help="Held out by random and time; by default 0.2.")]
+Cutoff = Annotated[
+    str | None, Option(metavar="DATE", help="Hold out everything from then on, as in 2011-11-01.")
+]
 Folds = Annotated[int | None, Option(help="For k-fold; by default 5.")]
 PerUser = Annotated[int | None, Option(help="Held out by per-user and latest; by default 1.")]
 Test = Annotated[Path | None, Option(help="Test on this file, which is read as FILE is.")]
@@ -57,6 +60,7 @@ def evaluate(
     ] = None,
     split: Split = None,
     test_share: TestShare = None,
+    cutoff: Cutoff = None,
     folds: Folds = None,
     per_user: PerUser = None,
     test: Test = None,

@@ -5,7 +5,7 @@ import numpy as np
 import recengine as rec
 from recengine.dataset.ratings import Ratings
 from recengine.evaluation import slices
-from recengine.methods.registry import AnyMethod
+from recengine.methods.base import AnyMethod
 
 
 def precompile() -> None:

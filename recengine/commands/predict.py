@@ -36,7 +36,7 @@ def predict(
         result = {"prediction": prediction} | {fact: getattr(why, fact) for fact in facts}
         print_json(result | {"notes": why.notes(clip), "terms": records(why.terms)})
         return
-    title = ratings.items.label(ratings.items.code(why.item))
+    title = ratings.item_ids.label(ratings.item_ids.code(why.item))
     print(f"{why.method} predicts {prediction:.6f} for user {why.user} and {title}.")
     if why.actual is not None:
         seen = why.hidden or "The method has seen that rating; --hide keeps it out."

@@ -25,7 +25,7 @@ def _parameter(name: str, kind: type, about: str, values: str = "") -> inspect.P
 
 
 _READING = [
-    _parameter("items", Path, "A file of item titles and genres."),
+    _parameter("items", Path, "A file of the items' titles and attributes."),
     *(_parameter(name, str, each.help, "|".join(each.choices)) for name, each in OPTIONS.items()),
 ]
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from recengine.dataset.ratings import Ratings
-    from recengine.methods.registry import AnyMethod
+    from recengine.methods.base import AnyMethod
 
 _NOTHING_LEFT = "The list is empty: no item is left that is unseen and passes the filters."
 _NOTHING_ALIKE = "The list is empty: no item that passes the filters is like this one."
@@ -71,7 +71,7 @@ def recommend(
     else:
         own = read_own(ratings, rated) if rated else {}
         own |= parse_own(ratings, rate) if rate else {}
-        who = own if user is None else ratings.users.id(ratings.users.code(user))
+        who = own if user is None else ratings.user_ids.id(ratings.user_ids.code(user))
         listed = explain_list(_fitted(ratings, method, asked), who, **asked)
         _print(ratings, listed, as_json, _NOTHING_LEFT)
 
@@ -120,7 +120,7 @@ def _hand_over_all(
 def _print(ratings: "Ratings", listed: "pd.DataFrame", as_json: bool, if_empty: str) -> None:
     if listed.empty:
         print(if_empty, file=sys.stderr)
-    if ratings.items.titles is None:
+    if ratings.item_ids.titles is None:
         listed = listed.drop(columns="title")
     if as_json:
         print_json(records(listed))

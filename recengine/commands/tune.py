@@ -23,6 +23,7 @@ def tune(
     seconds: Annotated[float | None, typer.Option(help="Stop trying after this long.")] = None,
     split: shared.Split = None,
     test_share: shared.TestShare = None,
+    cutoff: shared.Cutoff = None,
     folds: shared.Folds = None,
     per_user: shared.PerUser = None,
     test: shared.Test = None,

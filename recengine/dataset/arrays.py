@@ -26,3 +26,15 @@ def frozen(values: NDArray[np.generic], dtype: type[Scalar]) -> NDArray[Scalar]:
 def lookup(table: Floats, codes: Codes, unknown: float | Floats) -> Floats:
     """`table[codes]`, with `unknown` for the unknown ids."""
     return np.where(codes == UNKNOWN, unknown, table[codes])
+
+
+def distinct(codes: Codes) -> tuple[Codes, Codes]:
+    """The codes that occur, and where each of `codes` is among them."""
+    occurs = np.bincount(codes + 1) > 0
+    places = np.cumsum(occurs, dtype=np.int32) - 1
+    return np.flatnonzero(occurs).astype(np.int32) - 1, places[codes + 1]
+
+
+def places_among(kept: Flags) -> Codes:
+    """For each code, its place among the kept ones, or `UNKNOWN`. The code `UNKNOWN` stays so."""
+    return np.append(np.where(kept, np.cumsum(kept) - 1, UNKNOWN), UNKNOWN).astype(np.int32)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from recengine.dataset.arrays import UNKNOWN, Codes, Floats, lookup
-from recengine.dataset.ids import Side
-from recengine.dataset.query import History
+from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, lookup
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse
 from recengine.runtime.parameters import Parameters, usually
 
 
@@ -42,11 +41,14 @@ class Biases(NamedTuple):
     def expected(self, users: Codes, items: Codes) -> Floats:
         return self.mean + lookup(self.user, users, 0.0) + lookup(self.item, items, 0.0)
 
-    def with_newcomer(self, history: History, user_reg: float) -> "Biases":
-        """These biases, and as the last user's that of someone with this history."""
-        residual = (history.values - self.mean - self.item[history.items]).sum()
-        bias = residual / (len(history.items) + user_reg) if len(history.items) else 0.0
-        return self._replace(user=np.append(self.user, bias))
+    def of_histories(self, histories: Sparse, user_reg: float) -> "Biases":
+        """With the biases of people who have these histories in place of the users'."""
+        residuals = histories.row_sums(histories.values - self.mean - self.item[histories.indices])
+        return self._replace(user=residuals / _weights(histories.counts(), user_reg))
+
+    def with_newcomers(self, histories: Sparse, user_reg: float) -> "Biases":
+        """With theirs after the users'."""
+        return self._replace(user=np.append(self.user, self.of_histories(histories, user_reg).user))
 
     def terms(self, user: int, item: int) -> dict[str, float]:
         """`expected` for one pair, in named parts."""
@@ -57,10 +59,15 @@ class Biases(NamedTuple):
         }
 
 
-def damped_means(ratings: Ratings, side: Side, damping: float = 0.0) -> Floats:
-    """Each user's or item's mean, as if it had `damping` more ratings at the global mean."""
-    matrix = ratings.by(side)
-    return (matrix.row_sums() + damping * ratings.mean) / (matrix.counts() + damping)
+def damped_means(rows: Sparse, mean: float, damping: float = 0.0) -> Floats:
+    """Each row's mean, as if it had `damping` more ratings at `mean`; `mean` for an empty one."""
+    counts = rows.counts()
+    return np.where(counts, (rows.row_sums() + damping * mean) / _weights(counts, damping), mean)
+
+
+def _weights(counts: Offsets, reg: float) -> Floats:
+    """Never 0, which a row without ratings could otherwise have."""
+    return np.maximum(counts, 1.0) + reg
 
 
 def fit_biases(ratings: Ratings, parameters: BiasParameters) -> Biases:
@@ -71,8 +78,8 @@ def fit_biases(ratings: Ratings, parameters: BiasParameters) -> Biases:
     centred = matrix.with_values(matrix.values - mean)
     everyone = np.ones(matrix.height)
     user_sums, item_sums = centred.row_sums(), centred.to_scipy().T @ everyone
-    user_weights = matrix.counts() + parameters.user_reg
-    item_weights = rated_by @ everyone + parameters.item_reg
+    user_weights = _weights(ratings.counts("user"), parameters.user_reg)
+    item_weights = _weights(ratings.counts("item"), parameters.item_reg)
     user, item = np.zeros(matrix.height), np.zeros(matrix.width)
     for _ in range(parameters.sweeps):
         item = (item_sums - rated_by @ user) / item_weights

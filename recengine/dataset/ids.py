@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from recengine.dataset.arrays import UNKNOWN, Codes
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags
 from recengine.errors import UnknownIdError
 
 Side = Literal["user", "item"]
@@ -47,12 +47,22 @@ def _one_as_text(one: object) -> str:
 
 
 class Ids:
-    """The users, or the items, of some ratings. `titles` has a null where there is no title."""
+    """The users, or the items, of some ratings. `titles` has a null where there is no title.
 
-    def __init__(self, side: Side, ids: pa.Array, titles: pa.Array | None = None) -> None:
+    Of two with one title, a `preferred` one keeps it as its label.
+    """
+
+    def __init__(
+        self,
+        side: Side,
+        ids: pa.Array,
+        titles: pa.Array | None = None,
+        preferred: Flags | None = None,
+    ) -> None:
         self.side: Side = side
         self.text = ids
         self.titles = titles
+        self.preferred = preferred
 
     @classmethod
     def encode(cls, side: Side, column: Any) -> tuple["Ids", Codes]:
@@ -73,6 +83,10 @@ class Ids:
         """The id space of these ascending codes alone."""
         titles = None if self.titles is None else self.titles.take(codes)
         return Ids(self.side, self.text.take(codes), titles)
+
+    def union(self, other: "Ids") -> "Ids":
+        """The ids of both, without titles."""
+        return Ids.encode(self.side, pa.concat_arrays([self.text, other.text]))[0]
 
     def codes(self, ids: OneOrMany) -> Codes:
         """The code of each id, `UNKNOWN` for those that are not here."""
@@ -99,7 +113,8 @@ class Ids:
         return UnknownIdError(f'There is no {self.side} "{name}" in these ratings.{hint}')
 
     def ids(self, codes: NDArray[np.integer]) -> pd.Series:
-        return self.text.take(codes).to_pandas()
+        """Missing for an `UNKNOWN` code."""
+        return self.text.take(pa.array(codes, mask=codes == UNKNOWN)).to_pandas()
 
     def id(self, code: int) -> str:
         return str(self.text[code].as_py())
@@ -136,7 +151,10 @@ class Ids:
             return self.text
         ids = self.text.to_pandas()
         labels = self.titles.to_pandas().fillna(ids)
-        return as_text(labels.mask(labels.duplicated(keep=False), labels + " [" + ids + "]"))
+        shared = labels.duplicated(keep=False)
+        if self.preferred is not None:
+            shared[self.preferred] = labels[self.preferred].duplicated(keep=False)
+        return as_text(labels.mask(shared, labels + " [" + ids + "]"))
 
     @cached_property
     def _searchable(self) -> pa.Array:

@@ -1,61 +1,117 @@
-"""One person's ratings, which need not be among those that a model was fitted on."""
+"""Who asks: a user or a newcomer, their history, and the moment."""
 
-from collections.abc import Mapping
-from numbers import Real
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from recengine.dataset.arrays import UNKNOWN, Codes, Floats
-from recengine.dataset.ratings import LARGEST_RATING, Ratings
-from recengine.errors import DataError
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct
+from recengine.dataset.events import Events
+from recengine.dataset.history import History, require_on_scale
+from recengine.dataset.ids import Ids, as_text
+from recengine.dataset.ratings import Ratings, require_ratings
+from recengine.dataset.sparse import Sparse, spans, sparse
 
 NEWCOMER = "you"
 """What stands in a result where a user's id would."""
 
-Rated = Mapping[Any, float]
-"""A newcomer's ratings, by the item's id or title."""
 
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Some queries to a fitted model. The same person may ask many."""
 
-class History(NamedTuple):
-    """One person's ratings of items that the model knows, by ascending code. It may be empty."""
+    users: Codes
+    """Who asks, among the users that the model has learned of; else `UNKNOWN`."""
+    source: Ratings
+    """Holds their histories, under the model's item codes."""
+    rows: Codes
+    """Who asks, in `source`; `UNKNOWN` for an id that it lacks."""
+    as_fitted: bool
+    """Whether `source` is what the model was fitted on, so what it learned of them holds."""
+    moments: Floats | None = None
+    """When each is asked, in seconds since 1970; NaN where that is not known."""
 
-    items: Codes
-    values: Floats
+    @classmethod
+    def of_users(cls, ratings: Ratings, users: Codes, moments: Floats | None = None) -> "Queries":
+        """Users of the ratings that the model was fitted on, with the histories they have there."""
+        return cls(ratings.if_rated("user", users), ratings, users, True, moments)
 
+    @classmethod
+    def of_newcomer(cls, ratings: Ratings, history: History) -> "Queries":
+        row = sparse(np.array([0, len(history.items)]), *history, len(ratings.catalogue))
+        source = Ratings(Ids("user", as_text(NEWCOMER)), ratings.catalogue, ratings.scale, row)
+        source = replace(source, implicit=ratings.implicit)
+        return cls(np.array([UNKNOWN], np.int32), source, np.zeros(1, np.int32), False)
 
-def history_of(ratings: Ratings, rated: Rated) -> History:
-    """Check a newcomer's ratings against the items and the scale of `ratings`."""
-    names = list(rated)
-    codes = ratings.items.codes(names)
-    for place in np.flatnonzero(codes == UNKNOWN):
-        codes[place] = ratings.items.code(names[place])
-    values = np.array(
-        [_checked(ratings, *pair) for pair in zip(codes, rated.values(), strict=True)], np.float64
-    )
-    order = np.argsort(codes)
-    codes = codes[order]
-    if len(repeated := codes[1:][np.diff(codes) == 0]):
-        raise DataError(f'"{ratings.items.label(repeated[0])}" is rated twice.')
-    return History(codes, values[order])
+    @classmethod
+    def of_histories(cls, ratings: Ratings, histories: Ratings) -> "Queries":
+        """A query for each row of `histories`. Items that the catalogue lacks are left out."""
+        require_ratings(histories, "history")
+        source = histories.recoded(histories.user_ids, ratings.catalogue)
+        source = replace(source.merged_by(ratings.merge_rule), implicit=ratings.implicit)
+        if ratings.scale.declared or ratings.implicit:
+            require_on_scale(ratings, *source.log()[1:3])
+        users = ratings.if_rated("user", ratings.user_ids.codes(source.user_ids.text))
+        return cls(users, source, np.arange(len(users), dtype=np.int32), False)
 
+    def __len__(self) -> int:
+        return len(self.rows)
 
-def still_valid(ratings: Ratings, rated: Rated) -> dict[str, float]:
-    """Those of a newcomer's ratings, by id, that these items and this scale have room for."""
-    known = ratings.items.codes(list(rated)) != UNKNOWN
-    pairs = zip(rated.items(), known, strict=True)
-    return {item: value for (item, value), is_known in pairs if is_known and _fits(ratings, value)}
+    def take(self, places: Any) -> "Queries":
+        moments = None if self.moments is None else self.moments[places]
+        return replace(self, users=self.users[places], rows=self.rows[places], moments=moments)
 
+    def at(self, moments: Floats | None) -> "Queries":
+        return replace(self, moments=moments)
 
-def _fits(ratings: Ratings, value: object) -> bool:
-    low, high = (min(ratings.scale.low, 0), LARGEST_RATING) if ratings.implicit else ratings.scale
-    return isinstance(value, Real) and low <= float(value) <= high
+    def people(self) -> tuple["Queries", Codes]:
+        """One query for each who asks, without a moment; and which of them each of these is by."""
+        rows, places = distinct(self.rows)
+        users = np.empty(len(rows), np.int32)
+        users[places] = self.users
+        return replace(self, users=users, rows=rows, moments=None), places
 
+    def ids(self) -> pd.Series:
+        return self.source.user_ids.ids(self.rows)
 
-def _checked(ratings: Ratings, code: int, value: Any) -> float:
-    if not _fits(ratings, value):
-        wanted = "a count of 0 or more" if ratings.implicit else f"a number from {ratings.scale}"
-        shown = f"{value:g}" if isinstance(value, float) else repr(value)
-        item = ratings.items.label(code)
-        raise DataError(f'The rating of "{item}" must be {wanted}, not {shown}.')
-    return float(value)
+    def has_history(self) -> Flags:
+        return np.asarray(self.source.if_rated("user", self.rows) != UNKNOWN)
+
+    def histories(self) -> Sparse:
+        """A row a query, with one value an item."""
+        return self.source.by_user.take(self.rows)
+
+    def history(self) -> History:
+        """That of a single query."""
+        return History(*self.histories().row(0))
+
+    def rating_of(self, item: int) -> float | None:
+        """The value that a single query's history has for this item."""
+        items, values = self.history()
+        return float(values[items == item][0]) if item in items else None
+
+    def in_order(self) -> Events:
+        """Each query's events, by time and then by item. `users` holds the query's place."""
+        source = self.source
+        starts, values, times = source.repeats or (None, source.values, source.timestamps)
+        by_pair = source.by_user.starts
+        by_event = by_pair if starts is None else starts[by_pair]
+        firsts, events = spans(by_event, self.rows)
+        owners = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(firsts))
+        pairs = events if starts is None else np.searchsorted(starts, events, "right") - 1
+        found = Events(
+            owners,
+            source.item_codes[pairs],
+            values[events],
+            None if times is None else times[events],
+        )
+        return found.take(np.lexsort((found.moments(), owners)))
+
+    def without(self, item: int) -> "Queries":
+        """A single query, with that item taken out of its history."""
+        source, (row,) = self.source, self.rows
+        kept = np.zeros(len(source), bool)
+        own = slice(*source.by_user.starts[row : row + 2])
+        kept[own] = source.item_codes[own] != item
+        return replace(self, source=source.subset(kept), as_fitted=False)

@@ -3,48 +3,39 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import scipy.sparse
 
-from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, frozen
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, Offsets, frozen
+from recengine.dataset.catalogue import Catalogue
 from recengine.dataset.columns import ITEM, RATING, TIMESTAMP, USER
-from recengine.dataset.ids import Id, Ids, Side, as_text
+from recengine.dataset.events import Events, MergeRule, Repeats, merge, merge_sorted
+from recengine.dataset.ids import Id, Ids, Side
 from recengine.dataset.report import Report
+from recengine.dataset.scale import LARGEST_RATING, Scale
 from recengine.dataset.sparse import Sparse, sparse
 from recengine.errors import DataError
-
-LARGEST_RATING = 1e15
-"""Beyond this size, whole numbers are no longer exact and sums of squares lose all meaning."""
-
-
-class Scale(NamedTuple):
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.low:g} to {self.high:g}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ratings:
-    """An immutable table with one rating a (user, item) pair. `recengine.load` makes one.
+    """Events, a catalogue, and the matrix with one value a pair. `recengine.load` makes one.
 
-    Every user and item has at least one rating. The ratings are ordered by user, then item;
-    `user_codes`, `item_codes`, `values` and `timestamps` all follow that order.
+    It never changes. Every part of it has the same codes, so a row or a column of the matrix may
+    be empty. The pairs are ordered by user, then item; `user_codes`, `item_codes`, `values` and
+    `timestamps` all follow that order.
     """
 
-    users: Ids
-    items: Ids
-    by_user: Sparse
+    user_ids: Ids
+    catalogue: Catalogue
     scale: Scale
+    by_user: Sparse
     timestamps: Floats | None = None
     """Seconds since 1970 (UTC); NaN where a rating has no time."""
-    genres: pa.Array | None = None
-    """For each item, its genres joined by "|", or null."""
+    repeats: Repeats | None = None
+    merge_rule: MergeRule = "latest"
     implicit: bool = False
     """The values count plays, clicks or purchases; they are not opinions on a scale."""
     report: Report | None = None
@@ -52,55 +43,24 @@ class Ratings:
 
     @classmethod
     def from_columns(cls, users: Any, items: Any, values: Any, timestamps: Any = None) -> "Ratings":
-        """Ratings from clean columns: nothing missing, and no pair twice."""
-        return cls.from_codes(
-            *Ids.encode("user", users), *Ids.encode("item", items), values, timestamps
-        )
+        """Ratings from clean columns, in which nothing is missing."""
+        (user_ids, rows), (item_ids, columns) = Ids.encode("user", users), Ids.encode("item", items)
+        times = None if timestamps is None else np.asarray(timestamps, np.float64)
+        events = Events(rows, columns, np.asarray(values, np.float64), times)
+        return cls.from_events(user_ids, item_ids, events)
 
     @classmethod
-    def from_codes(
-        cls,
-        users: Ids,
-        user_codes: Codes,
-        items: Ids,
-        item_codes: Codes,
-        values: Any,
-        timestamps: Any = None,
+    def from_events(
+        cls, users: Ids, items: Ids, events: Events, rule: MergeRule = "latest"
     ) -> "Ratings":
-        """Like `from_columns`, for encoded ids. Ids that no rating uses are left out."""
-        values = np.asarray(values, dtype=np.float64)
-        if not len(values):
+        """Ids that no event uses are left out."""
+        if not len(events.values):
             raise DataError("There are no ratings.")
-        if not (np.abs(values) <= LARGEST_RATING).all():
+        if not (np.abs(events.values) <= LARGEST_RATING).all():
             raise DataError(f"Every rating must be a number no larger than {LARGEST_RATING:g}.")
-        user_kept, user_codes = _compact(user_codes, len(users))
-        item_kept, item_codes = _compact(item_codes, len(items))
-        # Sorting the row numbers as a sparse matrix is a counting sort, far faster than lexsort.
-        rows = scipy.sparse.coo_array(
-            (np.arange(len(values), dtype=np.int32), (user_codes, item_codes)),
-            shape=(len(user_kept), len(item_kept)),
-        ).tocsr()
-        if rows.nnz < len(values):
-            raise DataError("A user has rated an item more than once; `load` merges such repeats.")
-        if timestamps is not None:
-            timestamps = frozen(np.asarray(timestamps)[rows.data], np.float64)
-        return cls(
-            users.take(user_kept),
-            items.take(item_kept),
-            sparse(rows.indptr, rows.indices, values[rows.data], len(item_kept)),
-            Scale(float(values.min()), float(values.max())),
-            timestamps,
-        )
-
-    def with_titles(self, ids: Any, titles: Any, genres: Any = None) -> "Ratings":
-        """The same ratings, with the titles and genres of the items that `ids` lists."""
-        rows = Ids("item", as_text(ids)).codes(self.items.text)
-        listed = pa.array(rows, mask=rows == UNKNOWN)
-        return replace(
-            self,
-            items=Ids("item", self.items.text, as_text(titles).take(listed)),
-            genres=None if genres is None else as_text(genres).take(listed),
-        )
+        merged = merge(events, (len(users), len(items)), rule)
+        scale = Scale.of(merged.by_user.values)
+        return cls(users, Catalogue(items), scale, *merged, rule).compact()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -110,6 +70,20 @@ class Ratings:
             f"<Ratings: {len(self):,} by {len(self.users):,} users "
             f"of {len(self.items):,} items, from {self.scale}>"
         )
+
+    @cached_property
+    def users(self) -> pd.Index:
+        """The ids of the users who have a rating."""
+        return pd.Index(self.user_ids.ids(self.with_ratings("user")), name=USER)
+
+    @cached_property
+    def items(self) -> pd.Index:
+        """The ids of the items that have a rating. The catalogue may have more."""
+        return pd.Index(self.item_ids.ids(self.with_ratings("item")), name=ITEM)
+
+    @property
+    def item_ids(self) -> Ids:
+        return self.catalogue.ids
 
     @property
     def user_codes(self) -> Codes:
@@ -127,7 +101,7 @@ class Ratings:
     def density(self) -> float:
         return len(self) / (len(self.users) * len(self.items))
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return float(self.values.mean())
 
@@ -142,71 +116,135 @@ class Ratings:
     @cached_property
     def digest(self) -> str:
         """A hash of the whole content: equal for equal ratings, whatever file they came from."""
-        digest = hashlib.sha256(repr((tuple(self.scale), self.implicit, len(self))).encode())
-        for text in (self.users.text, self.items.text, self.items.titles, self.genres):
+        attributes, rule = self.catalogue.attributes, self.repeats and self.merge_rule
+        facts = *self.scale, self.scale.declared, self.implicit, len(self), rule, *attributes
+        digest = hashlib.sha256(repr(facts).encode())
+        for text in (self.user_ids.text, self.item_ids.text, self.item_ids.titles):
             digest.update(repr(None if text is None else text.to_pylist()).encode())
-        for array in (self.by_user.starts, self.item_codes, self.values, self.timestamps):
+        for column in attributes.values():
+            digest.update(repr(column.to_pylist()).encode())
+        for array in (*self.by_user[:3], self.timestamps, *(self.repeats or ())):
             if array is not None:
                 digest.update(array.data)
         return digest.hexdigest()
 
     def ids(self, side: Side) -> Ids:
-        return self.users if side == "user" else self.items
+        return self.user_ids if side == "user" else self.item_ids
 
     def by(self, side: Side) -> Sparse:
         """The matrix with that side in its rows."""
         return self.by_user if side == "user" else self.by_item
 
+    def counts(self, side: Side) -> Offsets:
+        """The number of ratings, by code."""
+        return self._counts[side]
+
+    @cached_property
+    def _counts(self) -> dict[Side, Offsets]:
+        items = np.zeros(len(self.catalogue), np.int64)
+        np.add.at(items, self.item_codes, 1)  # bincount would copy the codes to 64 bits
+        return {"user": frozen(self.by_user.counts(), np.int64), "item": frozen(items, np.int64)}
+
+    def with_ratings(self, side: Side) -> Codes:
+        """The codes that have a rating."""
+        return np.flatnonzero(self.counts(side)).astype(np.int32)
+
+    def if_rated(self, side: Side, codes: Any) -> Any:
+        """One code or many, with `UNKNOWN` in place of those that have no rating."""
+        return np.where(self.counts(side)[codes] > 0, codes, UNKNOWN).astype(np.int32)[()]
+
     def position(self, user: Id, item: Id) -> int | None:
         """Where this pair's rating is in `values`, or None if it has none."""
-        pair = np.array([[self.users.code(user)], [self.items.code(item)]], np.int32)
+        pair = np.array([[self.user_ids.code(user)], [self.item_ids.code(item)]], np.int32)
         position = int(self.by_user.find(*pair)[0])
         return None if position < 0 else position
 
-    def pair_at(self, position: int) -> tuple[int, int]:
-        """The codes of the user and the item whose rating is at this place in `values`."""
-        user = np.searchsorted(self.by_user.starts, position, "right") - 1
-        return int(user), int(self.item_codes[position])
+    def pairs(self) -> Events:
+        """Each pair's merged value, as if it were one event."""
+        return Events(self.user_codes, self.item_codes, self.values, self.timestamps)
 
-    def subset(self, keep: Flags) -> "Ratings":
-        """The ratings flagged in `keep`, on the same scale."""
-        positions = np.flatnonzero(keep)
-        if not len(positions):
-            raise DataError("No ratings are left.")
-        starts = np.searchsorted(positions, self.by_user.starts)
-        user_kept = np.flatnonzero(np.diff(starts))
-        item_kept, item_codes = _compact(self.item_codes[positions], len(self.items))
-        starts = np.append(starts[user_kept], len(positions))
-        times = self.timestamps
+    def log(self) -> Events:
+        """Every event, in the order of the pairs and then of time."""
+        if self.repeats is None:
+            return self.pairs()
+        _, values, times = self.repeats
+        return Events(self.by_event(self.user_codes), self.by_event(self.item_codes), values, times)
+
+    def by_event(self, by_pair: Any) -> Any:
+        """An array with a cell a pair, stretched to a cell an event."""
+        return by_pair if self.repeats is None else np.repeat(by_pair, np.diff(self.repeats.starts))
+
+    def subset(self, pairs: Flags) -> "Ratings":
+        """The flagged pairs, with all their events."""
+        return self.of_events(self.by_event(pairs))
+
+    def of_events(self, kept: Flags) -> "Ratings":
+        """The events that are flagged in the order of `log`, merged anew."""
+        if self.repeats is None:
+            times = None if self.timestamps is None else frozen(self.timestamps[kept], np.float64)
+            return self._with(self.by_user.where(kept), times, None)
+        return self._with(*merge_sorted(self.log().take(kept), self._shape, self.merge_rule))
+
+    def merged_by(self, rule: MergeRule) -> "Ratings":
+        merged = self._with(*merge_sorted(self.log(), self._shape, rule))
+        return replace(merged, merge_rule=rule)
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return self.by_user.height, self.by_user.width
+
+    def _with(self, by_user: Sparse, times: Floats | None, repeats: Repeats | None) -> "Ratings":
+        scale = self.scale.for_part(by_user.values)
         return replace(
-            self,
-            users=self.users.take(user_kept),
-            items=self.items.take(item_kept),
-            by_user=sparse(starts, item_codes, self.values[positions], len(item_kept)),
-            timestamps=None if times is None else frozen(times[positions], np.float64),
-            genres=None if self.genres is None else self.genres.take(item_kept),
-            report=None,
+            self, scale=scale, by_user=by_user, timestamps=times, repeats=repeats, report=None
         )
+
+    def recoded(self, user_ids: Ids, catalogue: Catalogue) -> "Ratings":
+        """The same events under the codes of these ids. Those of any other id are left out."""
+        rows, columns = user_ids.codes(self.user_ids.text), catalogue.ids.codes(self.item_ids.text)
+        kept = self
+        if self.counts("user")[rows < 0].any() or self.counts("item")[columns < 0].any():
+            kept = self.subset((rows[self.user_codes] >= 0) & (columns[self.item_codes] >= 0))
+        counts = np.zeros(len(user_ids) + 1, np.int64)
+        counts[rows + 1] = kept.counts("user")
+        by_user = sparse(counts.cumsum(), columns[kept.item_codes], kept.values, len(catalogue))
+        return replace(kept, user_ids=user_ids, catalogue=catalogue, by_user=by_user)
+
+    def compact(self) -> "Ratings":
+        """Without empty rows and columns, and so with codes of its own."""
+        users, items = self.with_ratings("user"), self.with_ratings("item")
+        if (len(users), len(items)) == self._shape:
+            return self
+        return self.recoded(self.user_ids.take(users), self.catalogue.on(self.item_ids.take(items)))
+
+    def with_catalogue(self, catalogue: Catalogue) -> "Ratings":
+        """With these descriptions of the items, and with those of them that have no rating."""
+        ids = self.item_ids.union(catalogue.ids)
+        rated = self.if_rated("item", self.item_ids.codes(ids.text)) != UNKNOWN
+        return self.recoded(self.user_ids, catalogue.on(Ids("item", ids.text, preferred=rated)))
 
     def to_frame(self) -> pd.DataFrame:
-        """Columns user, item, rating and, if there is one, timestamp (seconds since 1970)."""
+        """A row a pair: user, item, rating and, if there is one, timestamp (seconds since 1970)."""
+        return self.frame_of(self.pairs())
+
+    def events(self) -> pd.DataFrame:
+        """The columns of `to_frame`, with a row an event: repeats are not merged."""
+        return self.frame_of(self.log())
+
+    def frame_of(self, events: Events) -> pd.DataFrame:
         frame = pd.DataFrame(
             {
-                USER: self.users.ids(self.user_codes),
-                ITEM: self.items.ids(self.item_codes),
-                RATING: self.values,
+                USER: self.user_ids.ids(events.users),
+                ITEM: self.item_ids.ids(events.items),
+                RATING: events.values,
             }
         )
-        if self.timestamps is not None:
-            whole = (self.timestamps % 1 == 0).all()
-            frame[TIMESTAMP] = self.timestamps.astype(np.int64 if whole else np.float64)
+        if events.times is not None:
+            whole = (events.times % 1 == 0).all()
+            frame[TIMESTAMP] = events.times.astype(np.int64 if whole else np.float64)
         return frame
 
 
-def _compact(codes: Codes, size: int) -> tuple[Codes, Codes]:
-    """The codes in use, and `codes` renumbered among them."""
-    used = np.zeros(size, bool)
-    used[codes] = True
-    if not used.all():
-        codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
-    return np.flatnonzero(used).astype(np.int32), codes
+def require_ratings(given: object, who: str) -> None:
+    if not isinstance(given, Ratings):
+        raise DataError(f"{who} takes Ratings, not {type(given).__name__}: use load() first.")

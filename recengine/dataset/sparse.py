@@ -1,13 +1,13 @@
 """A compressed sparse matrix in which zero is a value like any other."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, Offsets, frozen
 
 
 class Sparse(NamedTuple):
@@ -36,12 +36,16 @@ class Sparse(NamedTuple):
         entries = slice(self.starts[row], self.starts[row + 1])
         return self.indices[entries], self.values[entries]
 
-    def row_sums(self, values: Floats | None = None) -> Floats:
-        """Sums of the entries, or of `values` laid out like them. No row may be empty."""
-        return np.add.reduceat(self.values if values is None else values, self.starts[:-1])
+    def row_sums(self, values: NDArray[Any] | None = None) -> Floats:
+        """Sums of the entries, or of `values` laid out like them."""
+        sums, filled = np.zeros(self.height), self.counts() > 0
+        values = self.values if values is None else values
+        sums[filled] = np.add.reduceat(values, self.starts[:-1][filled])
+        return sums
 
     def row_means(self) -> Floats:
-        return self.row_sums() / self.counts()
+        """0 for an empty row."""
+        return self.row_sums() / np.maximum(self.counts(), 1)
 
     def find(self, rows: Codes, columns: Codes) -> Offsets:
         """The entry at each (row, column), or -1 where there is none."""
@@ -66,19 +70,29 @@ class Sparse(NamedTuple):
 
     def take(self, rows: Codes) -> "Sparse":
         """These rows alone. An `UNKNOWN` one is empty."""
-        counts = np.where(rows == UNKNOWN, 0, self.starts[rows + 1] - self.starts[rows])
-        starts = np.append(0, np.cumsum(counts))
-        entries = np.repeat(self.starts[rows] - starts[:-1], counts) + np.arange(starts[-1])
+        starts, entries = spans(self.starts, rows)
         return sparse(starts, self.indices[entries], self.values[entries], self.width)
 
-    def with_row(self, indices: Codes, values: Floats) -> "Sparse":
-        """A copy with one more row at the end."""
+    def with_rows(self, more: "Sparse") -> "Sparse":
+        """A copy with these rows at the end."""
         return sparse(
-            np.append(self.starts, self.starts[-1] + len(indices)),
-            np.append(self.indices, indices),
-            np.append(self.values, values),
+            np.append(self.starts, self.starts[-1] + more.starts[1:]),
+            np.append(self.indices, more.indices),
+            np.append(self.values, more.values),
             self.width,
         )
+
+    def where(self, kept: Flags) -> "Sparse":
+        """The flagged entries alone."""
+        entries = np.flatnonzero(kept)
+        starts = np.searchsorted(entries, self.starts)
+        return sparse(starts, self.indices[entries], self.values[entries], self.width)
+
+    def with_columns(self, places: Codes, width: int) -> "Sparse":
+        """Each column moved to its place, in the same order. One placed at `UNKNOWN` goes."""
+        moved = sparse(self.starts, places[self.indices], self.values, width)
+        kept = moved.indices != UNKNOWN
+        return moved if kept.all() else moved.where(kept)
 
     def with_values(self, values: Floats) -> "Sparse":
         return self._replace(values=frozen(values, np.float64))
@@ -108,5 +122,8 @@ def sparse(
     )
 
 
-def one_row(indices: Codes, values: Floats, width: int) -> Sparse:
-    return sparse(np.array([0, len(indices)]), indices, values, width)
+def spans(starts: Offsets, rows: Codes) -> tuple[Offsets, Offsets]:
+    """The entries of these rows, one row after another; before them, where each row starts."""
+    counts = np.where(rows == UNKNOWN, 0, starts[rows + 1] - starts[rows])
+    taken = np.append(0, np.cumsum(counts))
+    return taken, np.repeat(starts[rows] - taken[:-1], counts) + np.arange(taken[-1])

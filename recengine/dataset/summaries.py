@@ -25,7 +25,8 @@ def is_small(ratings: Ratings) -> bool:
 
 def busiest(ratings: Ratings, side: Side, n: int | None = None) -> Codes:
     """The users or items with the most ratings, most first."""
-    return np.argsort(-ratings.by(side).counts(), kind="stable")[:n].astype(np.int32)
+    rated = ratings.with_ratings(side)
+    return rated[np.argsort(-ratings.counts(side)[rated], kind="stable")[:n]]
 
 
 def suggested_pair(ratings: Ratings) -> tuple[str, str]:
@@ -34,7 +35,7 @@ def suggested_pair(ratings: Ratings) -> tuple[str, str]:
     with_gaps = users[ratings.by_user.counts()[users] < len(items)]
     user = with_gaps[len(with_gaps) // 4] if len(with_gaps) else users[0]
     unseen = items[~np.isin(items, ratings.by_user.row(user)[0])]
-    return ratings.users.id(user), ratings.items.id(unseen[0] if len(unseen) else items[0])
+    return ratings.user_ids.id(user), ratings.item_ids.id(unseen[0] if len(unseen) else items[0])
 
 
 def distribution(ratings: Ratings) -> pd.DataFrame:
@@ -50,7 +51,7 @@ def distribution(ratings: Ratings) -> pd.DataFrame:
 def long_tail(ratings: Ratings, side: Side) -> pd.DataFrame:
     """Points on the curve of ratings against rank: columns rank, label, count and share so far."""
     order = busiest(ratings, side)
-    counts = ratings.by(side).counts()[order]
+    counts = ratings.counts(side)[order]
     ranks = np.arange(1, len(order) + 1)
     if len(order) > _MOST_POINTS:
         spreads = (space(1, len(order), _MOST_POINTS // 2) for space in (np.geomspace, np.linspace))
@@ -66,7 +67,7 @@ def long_tail(ratings: Ratings, side: Side) -> pd.DataFrame:
 
 
 def tail_sentence(ratings: Ratings, side: Side) -> str:
-    counts = np.sort(ratings.by(side).counts())[::-1]
+    counts = ratings.counts(side)[busiest(ratings, side)]
     half = int(np.searchsorted(np.cumsum(counts), len(ratings) / 2)) + 1
     return (
         f"Half of all ratings belong to {half:,} of the {len(counts):,} {side}s. "
@@ -92,15 +93,16 @@ def corner(ratings: Ratings, size: int = SMALL) -> pd.DataFrame:
     if is_small(ratings):
         users, items = np.sort(users), np.sort(items)
     block = ratings.by_user.block(users, items)
-    return pd.DataFrame(block, ratings.users.labels(users), ratings.items.labels(items))
+    return pd.DataFrame(block, ratings.user_ids.labels(users), ratings.item_ids.labels(items))
 
 
 def items_by_mean(
     ratings: Ratings, damping: float, *, best: bool = True, n: int = 10
 ) -> pd.DataFrame:
     """The best or worst items: columns label, damped, mean and count. More ratings win a tie."""
-    damped, counts = damped_means(ratings, "item", damping), ratings.by_item.counts()
-    codes = np.lexsort((-counts, -damped if best else damped))[:n]
+    damped, counts = damped_means(ratings.by_item, ratings.mean, damping), ratings.counts("item")
+    codes = np.lexsort((-counts, -damped if best else damped, counts == 0))
+    codes = codes[: min(n, len(ratings.items))]
     return _described(ratings, "item", codes).assign(damped=damped[codes])
 
 

@@ -84,32 +84,31 @@ class Comparison:
 
     @property
     def predicted(self) -> dict[str, Floats]:
-        """By label, the predictions of each method that made some. They follow `Folds.rows`."""
+        """By label, the predictions of each method that made some. They follow `Folds.tested`."""
         return {each.entry.label: each.scores.values for each in self.outcomes if each.scores}
 
     def predictions(self, rows: Any = slice(None)) -> pd.DataFrame:
         """A row a test rating (or those at `rows`), and a column a method."""
         folds = self.experiment.folds
-        source, positions = folds.source, folds.rows[rows]
-        items = source.item_codes[positions]
-        columns: dict[str, Any] = {
-            USER: source.users.ids(source.user_codes[positions]),
-            ITEM: source.items.ids(items),
-        }
-        if (titled := self.experiment.ratings.items).titles is not None:
-            codes = titled.codes(source.items.text)
-            titles = pd.Series(titled.labels(np.maximum(codes, 0)), dtype="str").where(codes >= 0)
-            columns[TITLE] = titles.array[items]
+        users, items, values, numbers = (column[rows] for column in folds.tested)
+        ids = folds.ratings.item_ids
+        columns: dict[str, Any] = {USER: folds.ratings.user_ids.ids(users), ITEM: ids.ids(items)}
+        if ids.titles is not None:
+            columns[TITLE] = pd.Series(ids.labels(items), dtype="str")
         if len(folds) > 1:
-            sizes = [len(each) for each in folds.held_out]
-            columns["fold"] = np.repeat(np.arange(len(folds)) + 1, sizes)[rows]
-        columns[RATING] = source.values[positions]
+            columns["fold"] = numbers + 1
+        columns[RATING] = values
         return pd.DataFrame(columns | {name: each[rows] for name, each in self.predicted.items()})
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """By label."""
+        return {each.entry.label: each.entry.model.colour for each in self.outcomes}
 
 
 def tabulate(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) -> pd.DataFrame:
     folds, seed = experiment.folds, experiment.split.seed
-    actual, rows, squares, gains = folds.actual, [], {}, {}
+    actual, rows, squares, gains = folds.tested.values, [], {}, {}
     for place, outcome in enumerate(outcomes):
         row: dict[str, Any] = {"method": outcome.entry.label, **outcome.seconds}
         if outcome.scores:
@@ -124,9 +123,9 @@ def tabulate(experiment: Experiment, outcomes: Sequence[Outcome], ranked: bool) 
     table = pd.DataFrame(rows).astype({"failure": "str", "note": "str"})
     for metric, values in ((RMSE, squares), (NDCG, gains)):
         if values:
-            users = folds.source.user_codes[folds.rows]
+            users = folds.tested.users
             if metric is NDCG:  # every method is judged on the same users
-                users = folds.source.users.codes(judged[USER])
+                users = folds.ratings.user_ids.codes(judged[USER])
             found = with_intervals(metric, users, list(values.values()), seed)
             table = table.join(found.set_axis(list(values)))
     lists = LIST_COLUMNS if ranked else ()
@@ -154,9 +153,9 @@ def compare(
 ) -> Comparison:
     """Fit each method on the same training ratings, and judge it on the same held-out ones.
 
-    `methods` are names such as "item-knn:k=20", or models, which are left as they are.
-    `split` is "random" or "time" (with `test_share`), "k-fold" (with `folds`), or "per-user" or
-    "latest" (with `per_user`); or `test` gives ratings of your own to predict.
+    `methods` are names such as "item-knn:k=20", models, which are left as they are, or functions.
+    `split` is "random" (with `test_share`), "time" (with that or `cutoff`), "k-fold" (with
+    `folds`), or "per-user" or "latest" (with `per_user`); or `test` gives ratings of your own.
     `ranking` judges top-`n` lists too, where a rating of `liked` or more is a hit. It is on
     for implicit feedback, and where a method only ranks.
     `scheduler` is the address of a Dask cluster to run on, which gives the same figures.

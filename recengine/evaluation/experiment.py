@@ -16,14 +16,16 @@ from recengine.dataset.ratings import Ratings
 from recengine.errors import InputError, InsufficientMemoryError, OptionError
 from recengine.evaluation.bootstrap import NDCG, RMSE
 from recengine.evaluation.fold_runner import FoldRunner
-from recengine.evaluation.measuring import has_rmse, is_misfit
+from recengine.evaluation.folds import Folds
+from recengine.evaluation.measuring import has_rmse
 from recengine.evaluation.ranking import DEFAULT_LENGTH, Lists, Ranking
 from recengine.evaluation.scheduling import workers_with
 from recengine.evaluation.search import MOST_TRIALS, Search, require_searchable, search
-from recengine.evaluation.splits import Folds, Plan, Split, plan_folds
+from recengine.evaluation.splits import Plan, Split, plan_folds
 from recengine.evaluation.workers import ClusterError, Workers, WorkersKilled
-from recengine.methods.base import Method, Scores
-from recengine.methods.registry import METHODS, AnyMethod, method
+from recengine.methods.base import AnyMethod, Method, Scores
+from recengine.methods.function import Function
+from recengine.methods.registry import is_built_in, method, suited
 
 DEFAULT_METHODS = (
     *("global-mean", "user-mean", "item-mean", "bias"),
@@ -44,41 +46,50 @@ class Entry(NamedTuple):
 
     model: AnyMethod
     trials: int = 0
+    number: int = 1
+    """Tells apart one's own methods that have the same label."""
 
     @classmethod
-    def of(cls, given: "str | AnyMethod | Entry") -> "Entry":
+    def of(cls, given: "str | AnyMethod | Function | Entry") -> "Entry":
         if isinstance(given, Entry):
             return given
         if isinstance(given, Method):
             return cls(given.unfitted())
         if not isinstance(given, str):
-            raise OptionError(f'A method is a model or a name such as "bias", not {given!r}.')
+            return cls(method(given))
         entry = cls(method(_TUNED.sub("", given, count=1)))
-        return entry.tuned(found[1].strip()) if (found := _TUNED.search(given)) else entry
+        found = _TUNED.search(given)
+        return entry.tuned(found[1].strip()) if found else entry
 
     def tuned(self, trials: object) -> "Entry":
         require_searchable(self.model)
         if not re.fullmatch(r"\d{1,9}", str(trials)) or not 1 <= int(str(trials)) <= MOST_TRIALS:
             raise OptionError(f'Tuning takes from 1 to {MOST_TRIALS:,} trials, not "{trials}".')
-        return Entry(self.model, int(str(trials)))
+        return self._replace(trials=int(str(trials)))
 
     @property
     def label(self) -> str:
         label = self.model.label
-        return f"{label}{',' if ':' in label else ':'}tuned={self.trials}" if self.trials else label
+        if self.trials:
+            label += f"{',' if ':' in label else ':'}tuned={self.trials}"
+        return label if self.number == 1 else f"{label} ({self.number})"
 
 
-Methods = Iterable[str | AnyMethod | Entry] | str | AnyMethod | None
+Methods = Iterable[str | AnyMethod | Function | Entry] | str | AnyMethod | Function | None
 
 
 def entries_for(ratings: Ratings, methods: Methods = None) -> list[Entry]:
     if methods is None:
-        suited = [name for name, each in METHODS.items() if each.suits_implicit]
-        methods = suited if ratings.implicit else DEFAULT_METHODS
+        methods = suited(ratings) if ratings.implicit else DEFAULT_METHODS
     if isinstance(methods, str | Entry) or not isinstance(methods, Iterable):
         methods = [methods]
     if not (entries := [Entry.of(each) for each in methods]):
         raise OptionError("Name at least one method to compare.")
+    taken = {entry.label for entry in entries if is_built_in(entry.model)}
+    for place, entry in enumerate(entries):
+        while not is_built_in(entry.model) and entry.label in taken:
+            entries[place] = entry = entry._replace(number=entry.number + 1)
+        taken.add(entry.label)
     return entries
 
 
@@ -93,7 +104,7 @@ class Outcome:
 
     entry: Entry
     scores: Scores | None = None
-    """Follows `Folds.rows`."""
+    """Follows `Folds.tested`."""
     lists: Lists | None = None
     seconds: dict[str, float] = field(default_factory=dict)
     searches: tuple[Search, ...] = ()
@@ -126,15 +137,15 @@ class Experiment:
     ) -> None:
         self.ratings, self._scheduler = ratings, scheduler
         self.split = Split.checked("evaluation", split)
-        self.folds = Folds(ratings, *plan(ratings, self.split, test), test)
+        self.folds = Folds(ratings, plan(ratings, self.split, test), test)
         self.ranking = Ranking.checked(ratings, n, liked)
 
     @property
     def key(self) -> tuple[object, ...]:
         """All that predictions depend on, besides the method."""
-        test = self.folds.test
+        test = self.folds.own_test
         tested = None if test is None else test.digest
-        return self.ratings.digest, self.folds.scale_is_set, tested, repr(self.split)
+        return self.ratings.digest, tested, self.split
 
     def workers(self) -> AbstractContextManager[Workers]:
         """A cluster keeps the data for as long as any such block is open."""
@@ -219,7 +230,7 @@ class Experiment:
 
     def is_futile(self, model: AnyMethod) -> bool:
         """As for a predictor of ratings on purchases, which all count as 1."""
-        return is_misfit(model, self.ratings) and not np.ptp(self.ratings.values)
+        return not model.suits(self.ratings) and not np.ptp(self.ratings.values)
 
 
 def _pooled(lists: list[Lists]) -> Lists:

@@ -2,10 +2,11 @@
 
 from recengine.dataset.ratings import Ratings
 from recengine.errors import DataError
+from recengine.evaluation.folds import Fold, Folds
 from recengine.evaluation.measuring import Measured, has_rmse, measure, rmse
 from recengine.evaluation.ranking import Ranking
-from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Fold, Folds, Split, plan_folds
-from recengine.methods.registry import AnyMethod
+from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Split, plan_folds
+from recengine.methods.base import AnyMethod
 
 
 class FoldRunner:
@@ -22,7 +23,7 @@ class FoldRunner:
         """RMSE, or nDCG where there is none, from the fold's training ratings alone."""
         latest = self._latest  # a fold's trials come one after another
         if latest is None or latest[0] != fold:
-            train = self._folds[fold].train
+            train = self._folds.train(fold)
             latest = fold, _validation(train, self._split), self._ranking.within(train)
             self._latest = latest
         _, part, ranking = latest
@@ -42,4 +43,6 @@ def _validation(train: Ratings, split: Split) -> Fold:
             f"Tuning needs at least {FEWEST_TO_SPLIT} training ratings, but there are {len(train)}."
         )
     inner = split if KINDS[split.split].needs_time else Split(seed=split.seed)
-    return Folds(train, *plan_folds(train, inner))[0]
+    if split.cutoff:  # no training event is that late
+        inner = Split(split="time", seed=split.seed)
+    return Folds(train, plan_folds(train, inner))[0]

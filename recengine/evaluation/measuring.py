@@ -10,11 +10,11 @@ from numba.core import event
 
 from recengine import progress
 from recengine.dataset.arrays import Floats
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
+from recengine.evaluation.folds import Fold
 from recengine.evaluation.ranking import Lists, Ranking, judge_lists, tells_items_apart
-from recengine.evaluation.splits import Fold
-from recengine.methods.base import Scores
-from recengine.methods.registry import AnyMethod
+from recengine.methods.base import AnyMethod, Scores
 from recengine.runtime.estimates import admitted
 
 _READS_TIME = (
@@ -36,11 +36,6 @@ class Measured(NamedTuple):
 def has_rmse(model: AnyMethod, ratings: Ratings) -> bool:
     """An error in counts of plays or purchases would mean nothing."""
     return model.predicts_ratings and not ratings.implicit
-
-
-def is_misfit(model: AnyMethod, ratings: Ratings) -> bool:
-    """Whether the method is made for ratings, and these are counts."""
-    return ratings.implicit and not model.suits_implicit
 
 
 def rmse(errors: Floats) -> float:
@@ -67,30 +62,20 @@ def _measure(model: AnyMethod, fold: Fold, ranking: Ranking | None) -> Measured:
     with progress.step(0, steps), _timed(seconds, "fit_seconds"):
         model.fit(train)
     if has_rmse(model, train):
-        users, items = test.users.text.take(test.user_codes), test.items.text.take(test.item_codes)
+        queries = Queries.of_users(train, test.user_codes, test.timestamps)
         with progress.step(1, steps), _timed(seconds, "predict_seconds"):
-            scores = model.predict_in_full(users, items, timestamps=test.timestamps)
-        if not np.isfinite(scores.values).all():
+            values, fell_back = model.answer(queries, test.item_codes)
+        if not np.isfinite(values).all():
             raise ArithmeticError("some of its predictions are not numbers")
+        scores = Scores(np.clip(values, *train.scale), fell_back)
     if ranking is not None:
         with progress.step(2, steps), _timed(seconds, "rank_seconds"):
             lists = judge_lists(model, fold, ranking)
-    arbitrary = is_misfit(model, train) and not tells_items_apart(model)
+    arbitrary = not model.suits(train) and not tells_items_apart(model)
     caveats = [model.limitation] if model.limitation else []
-    if scores is not None and test.timestamps is not None and _reads_time(model):
+    if scores is not None and test.timestamps is not None and model.uses_time:
         caveats.append(_READS_TIME)
     return Measured(scores, lists, seconds, caveats, arbitrary)
-
-
-def _reads_time(model: AnyMethod) -> bool:
-    """Whether the timestamps move a few of its predictions for the training ratings."""
-    train, few = model.ratings, slice(None, None, max(1, len(model.ratings) // 8))
-    if train.timestamps is None:
-        return False
-    pairs = train.users.ids(train.user_codes[few]), train.items.ids(train.item_codes[few])
-    with progress.watch(lambda done, doing: None):
-        timed = model.predict(*pairs, timestamps=train.timestamps[few], clip=False)
-        return bool((timed != model.predict(*pairs, clip=False)).any())
 
 
 @contextmanager

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from recengine.dataset.arrays import UNKNOWN
 from recengine.dataset.columns import ITEM, USER
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
-from recengine.evaluation.splits import Fold
-from recengine.methods.registry import AnyMethod
+from recengine.evaluation.folds import Fold
+from recengine.methods.base import AnyMethod
 
 DEFAULT_LENGTH, LONGEST_LIST = 10, 1_000
 _USERS_PROBED = 20
@@ -69,7 +68,7 @@ def usually_liked(ratings: Ratings) -> float:
 def tells_items_apart(model: AnyMethod) -> bool:
     """False where a fitted model gives all items one score, so that its lists are arbitrary."""
     train = model.ratings
-    users = train.users.text[:: max(1, len(train.users) // _USERS_PROBED)]
+    users = train.users[:: max(1, len(train.users) // _USERS_PROBED)]
     scores = model.recommend(users, len(train.items)).groupby(USER)["score"]
     return bool((scores.max() > scores.min()).any())
 
@@ -77,29 +76,31 @@ def tells_items_apart(model: AnyMethod) -> bool:
 def judge_lists(model: AnyMethod, fold: Fold, ranking: Ranking) -> Lists:
     """Ask a fitted model for its lists, and score them against the fold's test ratings."""
     train, test = fold
-    liked = test.values >= ranking.liked
-    relevant = np.bincount(test.user_codes[liked], minlength=len(test.users))
-    judged = np.flatnonzero((relevant > 0) & (train.users.codes(test.users.text) != UNKNOWN))
-    lists = model.recommend(test.users.text.take(judged), ranking.n)
+    # An item that the user has had before cannot be on their list, so it is nothing to find.
+    liked = (test.values >= ranking.liked) & (
+        train.by_user.find(test.user_codes, test.item_codes) < 0
+    )
+    relevant = np.bincount(test.user_codes[liked], minlength=len(test.user_ids))
+    judged = np.flatnonzero((relevant > 0) & (train.counts("user") > 0))
+    lists = model.recommend(test.user_ids.text.take(judged), ranking.n)
 
-    users, items = test.users.codes(lists[USER]), test.items.codes(lists[ITEM])
+    users, items = test.user_ids.codes(lists[USER]), test.item_ids.codes(lists[ITEM])
     found = test.by_user.find(users, items)
     is_hit = (found >= 0) & liked[found]
     discounts = 1 / np.log2(np.arange(ranking.n) + 2)
-    listed = train.items.codes(lists[ITEM])
-    surprise = np.log2(len(train.users) / np.bincount(train.item_codes)[listed])
+    surprise = np.log2(len(train.users) / train.counts("item")[items])
     hits, gain, bits, length = (
-        np.bincount(users, weights, len(test.users))[judged]
+        np.bincount(users, weights, len(test.user_ids))[judged]
         for weights in (is_hit, is_hit * discounts[lists["rank"].to_numpy() - 1], surprise, None)
     )
     ideal = np.cumsum(discounts)[np.minimum(relevant[judged], ranking.n) - 1]
     scores = {
-        USER: test.users.ids(judged),
+        USER: test.user_ids.ids(judged),
         "ndcg": gain / ideal,
         "precision": hits / ranking.n,
         "recall": hits / relevant[judged],
         "hit_rate": (hits > 0) * 1.0,
         "novelty": bits / np.where(length > 0, length, np.nan),
     }
-    coverage = len(np.unique(listed)) / len(train.items) if len(judged) else np.nan
+    coverage = len(np.unique(items)) / len(train.items) if len(judged) else np.nan
     return Lists(pd.DataFrame(scores), coverage)

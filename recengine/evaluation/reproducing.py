@@ -7,8 +7,10 @@ from recengine.dataset.ratings import Ratings
 from recengine.dataset.samples import SAMPLES
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison
-from recengine.evaluation.experiment import Experiment
+from recengine.evaluation.experiment import Entry, Experiment
 from recengine.evaluation.ranking import DEFAULT_LENGTH
+from recengine.methods.function import FunctionMethod
+from recengine.methods.registry import is_built_in
 from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.loader import load, sample
 from recengine.reading.options import NONE, command_line_options
@@ -23,7 +25,7 @@ class Source(NamedTuple):
     """For `load`."""
     sample: str | None = None
     unsaved: bool = False
-    """The ratings came from no file: `file` is the name to save `to_frame()` under."""
+    """The ratings came from no file: `file` is the name to save `events()` under."""
 
 
 class Sources(NamedTuple):
@@ -35,13 +37,13 @@ def sources_of(
     experiment: Experiment, file: object = None, items: object = None, test: object = None
 ) -> Sources:
     """Ratings know their files by name alone, so a caller that has the paths gives them."""
-    source = _source_of(experiment.ratings, "ratings.csv", experiment.folds.scale_is_set)
+    source = _source_of(experiment.ratings, "ratings.csv")
     if file:
         options = _options(experiment.ratings) | ({"items": str(items)} if items else {})
         source = Source(str(file), options)
-    if experiment.folds.test is None:
+    if experiment.folds.own_test is None:
         return Sources(source, None)
-    tested = _source_of(experiment.folds.test, "test.csv")
+    tested = _source_of(experiment.folds.own_test, "test.csv")
     return Sources(source, tested._replace(file=str(test), sample=None) if test else tested)
 
 
@@ -61,14 +63,14 @@ def load_alike(file: Any, ratings: Ratings, limits: Limits = LIMITS) -> Ratings:
     return load(file, limits=limits, **options)  # it has no sheet of that name
 
 
-def _source_of(ratings: Ratings, name_if_unsaved: str, scale_is_set: bool = False) -> Source:
+def _source_of(ratings: Ratings, name_if_unsaved: str) -> Source:
     report, options = ratings.report, _options(ratings)
     if report is None or not report.name:
-        if scale_is_set:
+        if ratings.scale.declared:
             options["scale"] = "{:.15g},{:.15g}".format(*ratings.scale)
         return Source(name_if_unsaved, options, unsaved=True)
     for name, each in SAMPLES.items():
-        same_name = report.name == each.ratings_file and not scale_is_set
+        same_name = report.name == each.ratings_file and not ratings.scale.declared
         if same_name and ratings.digest == sample(name).digest:
             titles = {"items": f"data/{each.items_file}"} if each.items_file else {}
             return Source(f"data/{each.ratings_file}", titles, name)
@@ -78,8 +80,9 @@ def _source_of(ratings: Ratings, name_if_unsaved: str, scale_is_set: bool = Fals
 def _options(ratings: Ratings) -> dict[str, Any]:
     if ratings.report is not None and ratings.report.name:
         return dict(ratings.report.options)
-    # Saved from `to_frame`, the values are clean already, so the reader is left nothing to guess.
-    return {"unrated": NONE, "spellings": "keep", "feedback": _feedback(ratings)}
+    # Saved from `events`, the values are clean already, so the reader is left nothing to guess.
+    repeats = {"repeats": ratings.merge_rule} if ratings.repeats else {}
+    return {"unrated": NONE, "spellings": "keep", "feedback": _feedback(ratings)} | repeats
 
 
 def _feedback(ratings: Ratings) -> str:
@@ -107,11 +110,21 @@ def python_lines(comparison: Comparison, sources: Sources) -> str:
         lines.append(f"test = {_loading(sources.test)}")
         options += ", test=test"
     lines += [
-        f"methods = {list(comparison.table['method'])!r}",
+        f"methods = [{', '.join(_naming(each.entry) for each in comparison.outcomes)}]",
         f"result = rec.compare(ratings, methods{options})",
         "print(result.table)",
     ]
     return "\n".join(lines)
+
+
+def _naming(entry: Entry) -> str:
+    """A method of one's own stands by its name, for the person to define."""
+    model = entry.model
+    if is_built_in(model):
+        return repr(entry.label)
+    if isinstance(model, FunctionMethod):
+        return model.name if model.name != "lambda" else "your_function"
+    return f"{type(model).__name__}({', '.join(f'{n}={v!r}' for n, v in model.given.items())})"
 
 
 def _loading(source: Source) -> str:

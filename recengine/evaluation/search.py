@@ -13,7 +13,7 @@ from recengine import progress
 from recengine.errors import OptionError
 from recengine.evaluation.bootstrap import Metric
 from recengine.evaluation.workers import ClusterError, Pending
-from recengine.methods.registry import AnyMethod
+from recengine.methods.base import AnyMethod
 from recengine.runtime.parameters import Parameter
 
 MOST_TRIALS = 1_000

@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.dataset.arrays import lookup
 from recengine.dataset.columns import RATING
 from recengine.dataset.ids import Side
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Experiment
+from recengine.evaluation.folds import Folds
 from recengine.evaluation.measuring import has_rmse, seeded
-from recengine.evaluation.splits import Folds
+from recengine.methods.base import AnyMethod
 from recengine.methods.knn.by_k import has_k, squared_errors_by_k
-from recengine.methods.registry import AnyMethod
 from recengine.runtime.estimates import admitted
 
 SliceName = Literal["activity", "popularity", "rating"]
@@ -44,7 +43,7 @@ _QUANTILES = {"p05": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
 def errors_by(comparison: Comparison, by: SliceName) -> pd.DataFrame:
     """Columns method, band, ratings and rmse. The bands ascend, and none is empty."""
     folds = comparison.experiment.folds
-    actual = folds.actual
+    actual = folds.tested.values
     if by == "rating":
         bands = _rating_bands(folds)
     else:
@@ -62,7 +61,7 @@ def errors_by(comparison: Comparison, by: SliceName) -> pd.DataFrame:
 def predicted_against_actual(comparison: Comparison, label: str) -> pd.DataFrame:
     """For each band of true ratings: their count and mean, and quantiles of the predictions."""
     folds = comparison.experiment.folds
-    both = pd.DataFrame({"actual": folds.actual, "predicted": comparison.predicted[label]})
+    both = pd.DataFrame({"actual": folds.tested.values, "predicted": comparison.predicted[label]})
     bands = both.groupby(_rating_bands(folds), observed=True)
     spread = bands["predicted"].quantile(np.array([*_QUANTILES.values()])).unstack()
     table = bands["actual"].agg(ratings="size", actual="mean")
@@ -72,7 +71,7 @@ def predicted_against_actual(comparison: Comparison, label: str) -> pd.DataFrame
 def worst_misses(comparison: Comparison, label: str, n: int = 10) -> pd.DataFrame:
     """The test ratings that one method got most wrong, with its prediction and error."""
     predicted = comparison.predicted[label]
-    errors = predicted - comparison.experiment.folds.actual
+    errors = predicted - comparison.experiment.folds.tested.values
     worst = pd.Series(np.abs(errors)).nlargest(n).index.to_numpy()
     table = comparison.predictions(worst).loc[:, :RATING]
     return table.assign(predicted=predicted[worst], error=errors[worst])
@@ -82,7 +81,7 @@ def with_curves(comparison: Comparison) -> list[AnyMethod]:
     """A comparison's untuned neighbourhood methods, less those that differ only in k."""
     models: dict[object, AnyMethod] = {}
     for outcome in comparison.outcomes:
-        model, trials = outcome.entry
+        model, trials, _ = outcome.entry
         if outcome.scores and not trials and has_k(model):
             models.setdefault((model.name, model.unfitted(k=1).parameters), model)
     return list(models.values())
@@ -99,27 +98,22 @@ def rmse_by_k(experiment: Experiment, model: AnyMethod, largest: int = LARGEST_K
             train, test = folds[number]
             with admitted(widest.estimate(train, len(test)), model.label):
                 sums = sums + squared_errors_by_k(widest.fit(train), test)  # type: ignore[arg-type]
-    curve = {"k": np.arange(largest) + 1, "rmse": np.sqrt(sums / len(folds.rows))}
+    curve = {"k": np.arange(largest) + 1, "rmse": np.sqrt(sums / len(folds.tested.values))}
     return pd.DataFrame({"method": model.label, **curve})
 
 
 def _count_bands(folds: Folds, side: Side) -> pd.Categorical:
     """For each test row, how many ratings its user or item had in that fold's training."""
-    ratings, source = folds.ratings, folds.source
-    codes = ratings.user_codes if side == "user" else ratings.item_codes
-    tested = source.user_codes if side == "user" else source.item_codes
-    tested = ratings.ids(side).codes(source.ids(side).text)[tested]
-    everything, counts = np.bincount(codes).astype(np.float64), []
-    for held in folds.held_out:
-        left = everything - np.bincount(codes[held], minlength=len(everything))
-        counts.append(lookup(left, tested[held] if folds.test is None else tested, 0))
+    tested = folds.tested
+    codes = tested.users if side == "user" else tested.items
+    counts = [folds.train(n).counts(side)[codes[tested.folds == n]] for n in range(len(folds))]
     names = [f"{low:,}–{above - 1:,}" for low, above in pairwise(_COUNT_EDGES)]
     names = ["0", *names[1:], f"{_COUNT_EDGES[-1]:,}+"]
     return pd.cut(np.concatenate(counts), [*_COUNT_EDGES, np.inf], right=False, labels=names)
 
 
 def _rating_bands(folds: Folds) -> pd.Categorical:
-    actual = folds.actual
+    actual = folds.tested.values
     distinct = np.unique(actual)
     if len(distinct) <= _MOST_RATING_BANDS:
         bands, names = np.searchsorted(distinct, actual), [f"{each:.15g}" for each in distinct]

@@ -1,17 +1,16 @@
 """Which ratings are held out. No split looks at a rating's value, or at the file's order."""
 
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
-from recengine.dataset.arrays import UNKNOWN, Flags, Floats, Offsets
-from recengine.dataset.ratings import Ratings, Scale
+from recengine.dataset.arrays import Codes, Flags, Floats, Offsets
+from recengine.dataset.moments import moment, seconds
+from recengine.dataset.ratings import Ratings, require_ratings
 from recengine.errors import DataError, OptionError
-from recengine.runtime.parameters import Parameters, usually
+from recengine.runtime.parameters import Parameters, spelled, usually
 
 SplitName = Literal["random", "k-fold", "per-user", "time", "latest"]
 
@@ -58,71 +57,58 @@ class Split(Parameters):
         description="How many ratings are held out of each user who has more than that.",
         json_schema_extra=usually(1, 20),
     )
+    cutoff: str | None = Field(
+        None,
+        description="The events from this moment on are held out, in place of a share.",
+        json_schema_extra={"form": "a date such as 2011-11-01, or a timestamp"},
+    )
     seed: int = Field(
         0, ge=0, le=2**32 - 1, description="Drives the split, the methods, intervals and tuning."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _by_time_if_cut_off(cls, given: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in given.items() if value is not None}
+        return {"split": "time"} | given if "cutoff" in given else given
 
-class Fold(NamedTuple):
-    train: Ratings
-    test: Ratings
+    @field_validator("cutoff", mode="before")
+    @classmethod
+    def _as_typed(cls, cutoff: object) -> str:
+        """As text, so that a command can repeat it."""
+        seconds(text := spelled(cutoff).strip())
+        return text
 
 
 class Plan(NamedTuple):
     held_out: list[Offsets]
-    """For each fold, the ascending positions in the ratings that its training must not see."""
+    """For each fold, the ascending places in the log of events that its training must not see."""
     description: str
-
-
-@dataclass(frozen=True, eq=False)
-class Folds:
-    """Ratings with their `Plan`. A fold's own ratings are made on demand, to save memory."""
-
-    ratings: Ratings
-    held_out: list[Offsets]
-    description: str
-    test: Ratings | None = None
-    """The person's own test ratings, if those are what is predicted."""
-
-    def __len__(self) -> int:
-        return len(self.held_out)
-
-    def __getitem__(self, number: int) -> Fold:
-        flags = np.zeros(len(self.ratings), bool)
-        flags[self.held_out[number]] = True
-        test = self.ratings.subset(flags) if self.test is None else self.test
-        train = self.ratings.subset(~flags)
-        # A scale that goes by the values would tell the model of the most extreme test ratings.
-        return Fold(train if self.scale_is_set else replace(train, scale=_span(train)), test)
-
-    @cached_property
-    def scale_is_set(self) -> bool:
-        report = self.ratings.report
-        given = report is not None and "scale" in report.options
-        return given or self.ratings.scale != _span(self.ratings)
-
-    @property
-    def source(self) -> Ratings:
-        """The ratings that the test rows come from."""
-        return self.ratings if self.test is None else self.test
-
-    @property
-    def rows(self) -> Offsets:
-        """Where the test rows are in `source`, fold after fold."""
-        return np.concatenate(self.held_out) if self.test is None else np.arange(len(self.test))
-
-    @property
-    def actual(self) -> Floats:
-        return self.source.values[self.rows]
 
 
 def plan_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> Plan:
     for given in (ratings, ratings if test is None else test):
-        if not isinstance(given, Ratings):
-            raise DataError(f"Ratings are needed, not {type(given).__name__}: use load() first.")
+        require_ratings(given, "A split")
     _refuse_idle_options(split, test)
     if test is not None:
-        return _own_test(ratings, test)
+        return _own_test(*aligned(ratings, test))
+    if KINDS[split.split].needs_time:
+        return _by_time(ratings, split)
+    parts, what = _at_random(ratings, split)
+    return Plan([np.flatnonzero(ratings.by_event(pairs)) for pairs in parts], what)
+
+
+def aligned(ratings: Ratings, test: Ratings) -> tuple[Ratings, Ratings]:
+    """Both under the same codes, with the catalogue of the first."""
+    users, rated = ratings.user_ids.union(test.user_ids), test.compact().item_ids
+    catalogue = ratings.with_catalogue(
+        ratings.catalogue.on(ratings.item_ids.union(rated))
+    ).catalogue
+    return ratings.recoded(users, catalogue), test.recoded(users, catalogue)
+
+
+def _at_random(ratings: Ratings, split: Split) -> tuple[Iterable[Flags], str]:
+    """Each fold's pairs. The events of a pair stay together."""
     count = len(ratings)
     if count < 2:
         raise DataError("There is only one rating, so nothing is left to predict it from.")
@@ -130,82 +116,92 @@ def plan_folds(ratings: Ratings, split: Split, test: Ratings | None = None) -> P
     match split.split:
         case "random" if count >= FEWEST_TO_SPLIT:
             held = shuffled < max(1, round(split.test_share * count))
-            what = f"{held.sum():,} of {count:,} ratings are held out at random."
+            return [held], f"{held.sum():,} of {count:,} ratings are held out at random."
         case "k-fold" if count > split.folds:
-            parts = [np.flatnonzero(shuffled % split.folds == n) for n in range(split.folds)]
             what = f"All {count:,} ratings are dealt into {split.folds} folds, held out in turn."
-            return Plan(parts, what)
+            return (shuffled % split.folds == n for n in range(split.folds)), what
         case "random" | "k-fold":
             what = f"{count} ratings are too few to split, so each is held out in turn."
-            return Plan(list(np.arange(count)[:, None]), what)
-        case "time":
-            held, what = _after_cut_off(_times(ratings), split.test_share)
-        case _:
-            held, what = _of_each_user(ratings, split, shuffled)
-    if KINDS[split.split].needs_time and (undated := np.isnan(_times(ratings)).sum()):
-        what += f" Ratings without a time ({undated:,}) stay in training."
+            return np.eye(count, dtype=bool), what
+    held, what = _of_each_user(ratings.user_codes, np.zeros(count), split, "ratings")
+    return [held], what
+
+
+def _by_time(ratings: Ratings, split: Split) -> Plan:
+    """The events are cut first, and each side is merged afterwards."""
+    users, _, _, times = ratings.log()
+    if times is None or np.isnan(times).all():
+        raise DataError("These ratings have no timestamps, so they cannot be split by time.")
+    noun = "ratings" if ratings.repeats is None else "events"
+    if split.split == "time":
+        cut = _cut_off(times, split)
+        held = times >= cut
+        what = f"The {held.sum():,} of {len(times):,} {noun} from {moment(cut)} on are held out."
+    else:
+        held, what = _of_each_user(users, times, split, noun)
+    if undated := np.isnan(times).sum():
+        what += f" {noun.capitalize()} without a time ({undated:,}) stay in training."
     return Plan([np.flatnonzero(held)], what)
-
-
-def _span(ratings: Ratings) -> Scale:
-    return Scale(float(ratings.values.min()), float(ratings.values.max()))
 
 
 def _refuse_idle_options(split: Split, test: Ratings | None) -> None:
     """`folds=10` alone must not quietly give a single random split."""
-    used = {"seed"} if test is not None else {"seed", "split", KINDS[split.split].size}
+    size = "cutoff" if split.cutoff and split.split == "time" else KINDS[split.split].size
+    used = {"seed"} if test is not None else {"seed", "split", size}
     for name in sorted(split.model_fields_set - used):
         if test is not None:
             raise OptionError(f"With test ratings of your own, {name} has no meaning.")
-        kinds = " or ".join(each for each, kind in KINDS.items() if kind.size == name)
+        if size == "cutoff":
+            raise OptionError(f"With a cutoff, {name} has no meaning.")
+        kinds = " or ".join(each for each, kind in KINDS.items() if kind.size == name) or "time"
         raise OptionError(f"{name} belongs to the split {kinds}, but the split is {split.split}.")
 
 
 def _own_test(ratings: Ratings, test: Ratings) -> Plan:
-    users = ratings.users.codes(test.users.text)[test.user_codes]
-    items = ratings.items.codes(test.items.text)[test.item_codes]
-    known = (users != UNKNOWN) & (items != UNKNOWN)
-    found = ratings.by_user.find(users[known], items[known])
-    shared = found[found >= 0]
-    if len(shared) == len(ratings):
+    """A pair that is in both keeps only the training events that came before its test events."""
+    events, tested = ratings.log(), test.log()
+    found = ratings.by_user.find(tested.users, tested.items)
+    first_tested = np.full(len(ratings) + 1, np.inf)  # the last is for the pairs not found
+    np.minimum.at(first_tested, found, tested.moments())
+    first_tested = ratings.by_event(first_tested[:-1])
+    earlier = np.isposinf(first_tested)
+    if events.times is not None and tested.times is not None:
+        earlier |= events.times < first_tested
+    if not earlier.any():
         raise DataError("Every rating is in the test ratings too, so none is left to learn from.")
     what = f"Your own {len(test):,} test ratings are predicted."
-    if len(shared):
+    if len(shared := np.flatnonzero(~earlier)):
         what += f" Those that were among the training ratings too ({len(shared):,}) are taken out."
     return Plan([shared], what)
 
 
-def _times(ratings: Ratings) -> Floats:
-    if ratings.timestamps is None or np.isnan(ratings.timestamps).all():
-        raise DataError("These ratings have no timestamps, so they cannot be split by time.")
-    return ratings.timestamps
-
-
-def _after_cut_off(times: Floats, share: float) -> tuple[Flags, str]:
+def _cut_off(times: Floats, split: Split) -> float:
     dated = np.sort(times[~np.isnan(times)])
     later = dated[dated > dated[0]]
     if not len(later):
         raise DataError("All ratings have the same timestamp, so no date divides them.")
-    cut = max(dated[-max(1, round(share * len(dated)))], later[0])
-    held = times >= cut
-    try:
-        date = f"{datetime.fromtimestamp(cut, UTC):%Y-%m-%d %H:%M} UTC"
-    except (OverflowError, OSError, ValueError):
-        date = f"time {cut:g}"
-    return held, f"The {held.sum():,} of {len(times):,} ratings from {date} on are held out."
+    if split.cutoff is None:
+        return float(max(dated[-max(1, round(split.test_share * len(dated)))], later[0]))
+    if not dated[0] < (cut := seconds(split.cutoff)) <= dated[-1]:
+        raise OptionError(
+            f"The cutoff {split.cutoff} leaves nothing to {'test' if cut > dated[0] else 'learn'}: "
+            f"the ratings run from {moment(dated[0])} to {moment(dated[-1])}."
+        )
+    return cut
 
 
-def _of_each_user(ratings: Ratings, split: Split, shuffled: Offsets) -> tuple[Flags, str]:
-    users, n, latest = ratings.user_codes, split.per_user, split.split == "latest"
-    times = _times(ratings) if latest else np.zeros(len(ratings))
+def _of_each_user(users: Codes, times: Floats, split: Split, noun: str) -> tuple[Flags, str]:
+    """The latest, and of equally late ones some at random. `users` ascend."""
+    n, counts = split.per_user, np.bincount(users)
+    shuffled = np.random.default_rng(split.seed).permutation(len(users))
     order = np.lexsort((shuffled, -times, users))  # NaN goes last
-    held = np.zeros(len(ratings), bool)
-    held[order] = np.arange(len(ratings)) - ratings.by_user.starts[users] < n
-    held &= (ratings.by_user.counts() > n)[users] & ~np.isnan(times)
+    held = np.zeros(len(users), bool)
+    held[order] = np.arange(len(users)) - (counts.cumsum() - counts)[users] < n
+    held &= (counts > n)[users] & ~np.isnan(times)
     if not held.any():
-        raise DataError(f"No user has more than {n} of the ratings, so none can be held out.")
-    which = f"The latest {n}" if latest else f"A random {n}"
+        raise DataError(f"No user has more than {n} of the {noun}, so none can be held out.")
+    which = f"The latest {n}" if split.split == "latest" else f"A random {n}"
     return held, (
-        f"{which} of each user's ratings, where they have more, "
-        f"{'is' if n == 1 else 'are'} held out: {held.sum():,} of {len(ratings):,}."
+        f"{which} of each user's {noun}, where they have more, "
+        f"{'is' if n == 1 else 'are'} held out: {held.sum():,} of {len(users):,}."
     )

@@ -14,7 +14,8 @@ from recengine.evaluation.comparison import Comparison, asks_for_lists, side_by_
 from recengine.evaluation.experiment import Entry, Experiment, Outcome, needs_lists
 from recengine.evaluation.measuring import seeded
 from recengine.evaluation.search import MOST_TRIALS
-from recengine.methods.registry import DEFAULT_METHOD, AnyMethod
+from recengine.methods.base import AnyMethod
+from recengine.methods.registry import DEFAULT_METHOD
 
 DEFAULT_TRIALS = 40
 

@@ -6,6 +6,7 @@ import pandas as pd
 from recengine.dataset.columns import NEIGHBOUR, RATING
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import CONTRIBUTION, TERM, Explanation
+from recengine.runtime.text import counted
 
 _ITEMS_NAMED = 2
 
@@ -33,17 +34,18 @@ def reason(ratings: Ratings, why: Explanation) -> str:
 
 
 def _without_neighbours(ratings: Ratings, why: Explanation, helping: pd.DataFrame) -> str:
-    values = ratings.by_item.row(ratings.items.code(why.item))[1]
+    values = ratings.by_item.row(ratings.item_ids.code(why.item))[1]
     facts = _rated_by(ratings, values, "user").capitalize()
-    # The first term is where every item starts, and the user's bias is the same for all.
-    own = helping[(helping.index > 0) & ~helping[TERM].str.startswith("User's")]
+    own = helping[helping.index >= why.common_terms]
     if own.empty:
         return facts
     return f"{facts}. Largest term: {own[TERM].iloc[0]} (+{own[CONTRIBUTION].iloc[0]:.2f})"
 
 
 def _rated_by(ratings: Ratings, values: np.ndarray, noun: str) -> str:
-    people = f"{len(values):,} {noun}{'s' * (len(values) != 1)}"
+    people = counted(len(values), noun)
+    if not len(values):
+        return f"{'chosen' if ratings.implicit else 'rated'} by nobody yet"
     if ratings.implicit:
         return f"chosen by {people}"
     return f"rated {values.mean():.1f}{' on average' * (len(values) > 1)} by {people}"

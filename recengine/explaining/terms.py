@@ -1,13 +1,15 @@
 """Why a method gave the number that it gave."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY
 from recengine.dataset.ids import Side
+from recengine.dataset.scale import Scale
+from recengine.explaining import latex
 
 TERM, EXPECTED, WEIGHT, CONTRIBUTION = "term", "expected", "weight", "contribution"
 
@@ -43,17 +45,39 @@ class Reasoning(NamedTuple):
     """A method's own part of an `Explanation`, which describes these fields."""
 
     terms: pd.DataFrame
-    steps: tuple[str, ...]
+    steps: tuple[str, ...] = ()
     """LaTeX, from the formula to the last step before the result."""
     fallback: str | None = None
     warning: str | None = None
     neighbour_side: Side | None = None
     interval: Interval | None = None
+    common_terms: int = 1
+
+    def summed_up(self, scale: Scale | None) -> dict[str, Any]:
+        """Its part of an `Explanation`. There is no `scale` for a score that only ranks."""
+        fields = self._asdict()
+        unclipped = float(self.terms[CONTRIBUTION].sum())
+        prediction = float(np.clip(unclipped, *scale)) if scale else unclipped
+        clipping = (
+            f"Clipped to {prediction:g}: the formula gives {unclipped:.4f}, "
+            f"outside the scale of {scale}."
+        )
+        steps = *fields.pop("steps"), latex.number(round(unclipped, 12))
+        return fields | {
+            "predicts_rating": scale is not None,
+            "prediction": prediction,
+            "unclipped": unclipped,
+            "worked": latex.working(r"\hat r" if scale else r"\text{score}", *steps),
+            "clipping": None if np.isclose(prediction, unclipped, 1e-12, 1e-12) else clipping,
+        }
 
 
 @dataclass(frozen=True)
 class Explanation:
     method: str
+    colour: str
+    predicts_rating: bool
+    """False where the number is a score that only ranks."""
     user: str
     item: str
     prediction: float
@@ -72,6 +96,8 @@ class Explanation:
     neighbour_side: Side | None
     interval: Interval | None
     """How sure the method is, if it can tell."""
+    common_terms: int
+    """So many of the first terms are the same for every item, and so are no reason for this one."""
     actual: float | None
     """The user's own rating of the item, if there is one."""
     hidden: str | None

@@ -1,37 +1,43 @@
-"""What every method shares: id mapping, unknown ids, clipping, masking of seen items, progress."""
+"""What every method shares: id mapping, clipping, masking of seen items, hiding a rating."""
 
+import inspect
+import re
+import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from copy import deepcopy
+from functools import cached_property
+from numbers import Real
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from recengine import progress
-from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, lookup
-from recengine.dataset.ids import Id, OneOrMany, as_text
-from recengine.dataset.query import NEWCOMER, Rated, history_of
-from recengine.dataset.query import History as History
-from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import one_row
+from recengine.dataset.arrays import Codes, Flags, Floats
+from recengine.dataset.history import Rated
+from recengine.dataset.ids import Id, OneOrMany
+from recengine.dataset.query import Queries
+from recengine.dataset.ratings import Ratings, require_ratings
+from recengine.dataset.scale import Scale
 from recengine.errors import DataError, InputError, OptionError
-from recengine.explaining import latex
-from recengine.explaining.terms import CONTRIBUTION, Explanation, Reasoning
-from recengine.methods.top_n import Genres, listable, top_lists, whole_number
+from recengine.explaining.terms import Explanation, Reasoning
+from recengine.methods.asking import batches_for, one_query, pairs_for
+from recengine.methods.hiding import hide
+from recengine.methods.top_n import Genres, listable, lists_table, top_lists, whole_number
 from recengine.runtime.estimates import Estimate, admitted
 from recengine.runtime.parameters import Parameters, spelled
+from recengine.runtime.text import counted
 
 Settings = TypeVar("Settings", bound=Parameters)
+Who = OneOrMany | Rated
+"""Users by id, or a newcomer as a mapping of item to rating."""
+Remember = Callable[[Hashable, Callable[[], Any]], Any]
+"""Gives what it keeps under a key, and calls the function if it has nothing."""
 
+USUAL_CHANCE = 0.8
 _ROWS_A_BATCH = 500_000
-
-
-class Pairs(NamedTuple):
-    """What to score. A code may be `UNKNOWN`."""
-
-    users: Codes
-    items: Codes
-    timestamps: Floats | None = None
+_COLOURS = "#0E7490", "#B45309", "#4D7C0F", "#9D5CC4", "#BE185D", "#3B6FD4", "#8A7A5C", "#0F9D76"
 
 
 class Scores(NamedTuple):
@@ -41,96 +47,123 @@ class Scores(NamedTuple):
 
 
 class Method(ABC, Generic[Settings]):
-    """A method declares the attributes below, and implements the abstract methods."""
+    """A method implements `learn` and `score_pairs`. All else that it may declare has a default."""
 
-    name: ClassVar[str]
-    summary: ClassVar[str]
-    colour: ClassVar[str]
+    name: str
+    """By default from the class's name."""
+    summary: str
+    """By default the first line of the class's docstring."""
+    colour: str
     """Its colour in every chart; it has to show on both a light and a dark page."""
-    Parameters: ClassVar[type[Parameters]]
+    Parameters: ClassVar[type[Parameters]] = Parameters
     predicts_ratings: ClassVar[bool] = True
-    suits_implicit: ClassVar[bool] = False
+    suits_implicit: ClassVar[bool] = True
+    """False where it would take counts for opinions on a scale."""
+    uses_time: ClassVar[bool] = False
+    """Whether the moment of a query moves its scores."""
 
-    def __init__(self, **parameters: object) -> None:
-        self.parameters = cast(Settings, self.Parameters.checked(self.name, parameters))
-        self._given = {name: getattr(self.parameters, name) for name in parameters}
-        self._ratings: Ratings | None = None
-
-    @property
-    @abstractmethod
-    def formula(self) -> str:
-        """The prediction, in LaTeX."""
+    parameters: Settings
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     @abstractmethod
-    def _fit(self, ratings: Ratings) -> None: ...
+    def learn(self, ratings: Ratings) -> None:
+        """Users and items are codes. Some may have no rating here."""
 
     @abstractmethod
-    def _score(self, pairs: Pairs) -> Scores:
-        """Unclipped, and finite for unknown ids too."""
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores | Floats:
+        """A finite, unclipped score for each query and the item beside it, even if `UNKNOWN`."""
 
-    @abstractmethod
-    def _reason(self, user: int, item: int) -> Reasoning:
-        """Terms that add up to the pair's score. Either code may be `UNKNOWN`."""
+    def score_items(self, queries: Queries) -> Floats:
+        """A new array with the score of every item in the catalogue, a row a query."""
+        return self.score_block(queries, np.arange(len(self.ratings.catalogue), dtype=np.int32))
 
-    @abstractmethod
-    def _score_newcomer(self, history: History) -> Floats:
-        """Every item's score for someone with these ratings. It never changes the model."""
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        """Terms that add up to the item's score for a single query."""
+        raise OptionError(f"{self.name} gives scores only, so it cannot explain one.")
 
-    @abstractmethod
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        """Terms that add up to the item's score in `_score_newcomer`."""
+    def score_intervals(
+        self, queries: Queries, items: Codes, chance: float
+    ) -> tuple[Floats, Floats]:
+        """For each pair, the ends of a range that holds its rating with this chance."""
+        raise OptionError(f"{self.name} cannot tell how sure it is, so it gives no interval.")
 
-    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+    def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         """What it costs beyond a few passes over the ratings and the pairs."""
         return Estimate()
 
     @property
-    def _scores_a_batch(self) -> int:
-        """The size of the blocks that `_score_all` is asked for."""
-        return 1_000_000
-
-    def _score_all(self, users: Codes) -> Floats:
-        """A new array with every item's score, a row a user. A code may be `UNKNOWN`."""
-        items = np.arange(len(self.ratings.items), dtype=np.int32)
-        pairs = Pairs(np.repeat(users, len(items)), np.tile(items, len(users)))
-        return self._score(pairs).values.reshape(len(users), len(items))
-
-    def _reason_at(self, user: int, item: int, time: float | None) -> Reasoning:
-        """Like `_reason`, for a method that makes use of when the rating is given."""
-        return self._reason(user, item)
-
-    def _reason_without(self, position: int) -> tuple[Reasoning, str]:
-        """The terms for a rated pair, with its own rating kept from the method; and how it was."""
-        ratings = self.ratings
-        others = self.unfitted().fit(ratings.subset(np.arange(len(ratings)) != position))
-        user, item = ratings.pair_at(position)
-        pair = others._pairs(ratings.users.id(user), ratings.items.id(item))
-        return others._reason(int(pair.users[0]), int(pair.items[0])), "Fitted again without it."
-
-    @property
-    def label(self) -> str:
-        """The name with the parameters that were given, as in "item-knn:k=20"."""
-        given = ",".join(f"{name}={spelled(value)}" for name, value in self._given.items())
-        return f"{self.name}:{given}" if given else self.name
-
-    @property
-    def ratings(self) -> Ratings:
-        """The ratings that it was fitted on."""
-        if self._ratings is None:
-            raise InputError(f"{self.name} is not fitted yet: call fit(ratings) first.")
-        return self._ratings
+    def formula(self) -> str:
+        """The prediction, in LaTeX."""
+        return ""
 
     @property
     def limitation(self) -> str | None:
         """What the fit left out to stay within its memory, if anything."""
         return None
 
+    @property
+    def scores_a_batch(self) -> int:
+        """The size of the blocks that `score_items` is asked for."""
+        return 1_000_000
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+        for name, value in described(vars(cls).get("name", words), cls.__doc__).items():
+            if name not in vars(cls):
+                setattr(cls, name, value)
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        # Here, so that a method with an `__init__` of its own need not call ours.
+        model = super().__new__(cls)
+        model._arguments, model.parameters = (arguments, keywords), cast(Settings, cls.Parameters())
+        return model
+
+    def __init__(self, **parameters: object) -> None:
+        self.parameters = cast(Settings, self.Parameters.checked(self.name, parameters))
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The texts and numbers that it was made with, by name."""
+        arguments, keywords = self._arguments
+        names = inspect.signature(self.__init__).parameters if arguments else ()  # type: ignore[misc]
+        given = dict(zip(names, arguments, strict=False)) | keywords
+        values = {name: getattr(self.parameters, name, value) for name, value in given.items()}
+        return {name: each for name, each in values.items() if isinstance(each, str | Real)}
+
+    @property
+    def label(self) -> str:
+        """The name with the parameters that were given, as in "item-knn:k=20"."""
+        given = ",".join(f"{name}={spelled(value)}" for name, value in self.given.items())
+        return f"{self.name}:{given}" if given else self.name
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        """The ratings that it was fitted on."""
+        raise InputError(f"{self.name} is not fitted yet: call fit(ratings) first.")
+
+    @property
+    def is_fitted(self) -> bool:
+        return "ratings" in vars(self)
+
+    @property
+    def explains(self) -> bool:
+        return type(self).explain_score is not Method.explain_score
+
+    @classmethod
+    def suits(cls, ratings: Ratings) -> bool:
+        """Whether its scores mean anything on these ratings."""
+        return cls.suits_implicit or not ratings.implicit
+
     def __repr__(self) -> str:
-        return f"<{self.label}, {'not fitted' if self._ratings is None else 'fitted'}>"
+        return f"<{self.label}, {'fitted' if self.is_fitted else 'not fitted'}>"
 
     def unfitted(self, **changes: object) -> Self:
         """A new, unfitted model with the same parameters, but for `changes`."""
-        return type(self)(**{**self._given, **changes})
+        if not (changes or self.is_fitted):
+            return deepcopy(self)
+        arguments, keywords = deepcopy(self._arguments)
+        return type(self)(*arguments, **keywords | changes)
 
     def require_predictions(self) -> None:
         """Refuse if the method only ranks."""
@@ -141,24 +174,45 @@ class Method(ABC, Generic[Settings]):
         """The memory and rough time of a fit, and of predicting that many pairs after it."""
         passes = Estimate(24 * len(ratings), 2e-8 * len(ratings))
         pairs = Estimate(64 * predictions, 1e-7 * predictions)
-        return passes + pairs + self._estimate(ratings, predictions)
+        return passes + pairs + self.cost(ratings, predictions)
 
     def fit(self, ratings: Ratings) -> Self:
-        if not isinstance(ratings, Ratings):
-            raise DataError(f"fit takes Ratings, not {type(ratings).__name__}: use load() first.")
+        require_ratings(ratings, "fit")
         with admitted(self.estimate(ratings), self.label):
-            self._ratings = None
-            self._fit(ratings)
-        self._ratings = ratings
+            vars(self).pop("ratings", None)
+            self._stand_ins: dict[Hashable, Any] = {}
+            self.learn(ratings)
+        self.ratings = ratings
         return self
 
+    def answer(self, queries: Queries, items: Codes) -> Scores:
+        """`score_pairs`, checked."""
+        scores = self.score_pairs(queries, items)
+        if isinstance(scores, Scores):
+            return scores
+        try:
+            values = np.array(scores, np.float64).reshape(len(items))
+        except (TypeError, ValueError):
+            wanted = f"one number for each of the {counted(len(items), 'pair')}"
+            raise DataError(f"{self.name} has to return {wanted}, in their order.") from None
+        return Scores(values, np.zeros(len(items), bool))
+
+    def score_block(self, queries: Queries, items: Codes) -> Floats:
+        """`score_items` by way of `score_pairs`, for these items. The others are never listed."""
+        each = queries.take(np.repeat(np.arange(len(queries)), len(items)))
+        values = self.answer(each, np.tile(items, len(queries))).values.reshape(-1, len(items))
+        if not np.isfinite(values[:, self.ratings.counts("item")[items] > 0]).all():
+            raise DataError(f"Some scores of {self.name} are not numbers.")
+        scores = np.full((len(queries), len(self.ratings.catalogue)), -np.inf)
+        scores[:, items] = values
+        return scores
+
+    def score(self, users: Who, items: OneOrMany, *, timestamps: Any = None) -> Floats:
+        """One unclipped score a pair, from any method. It takes what `predict` takes."""
+        return self.answer(*pairs_for(self.ratings, users, items, timestamps)).values
+
     def predict(
-        self,
-        users: OneOrMany | Rated,
-        items: OneOrMany,
-        *,
-        timestamps: Any = None,
-        clip: bool = True,
+        self, users: Who, items: OneOrMany, *, timestamps: Any = None, clip: bool = True
     ) -> Floats:
         """One rating a pair. A single user, or item, is paired with each of the others.
 
@@ -167,60 +221,62 @@ class Method(ABC, Generic[Settings]):
         return self.predict_in_full(users, items, timestamps=timestamps, clip=clip).values
 
     def predict_in_full(
-        self,
-        users: OneOrMany | Rated,
-        items: OneOrMany,
-        *,
-        timestamps: Any = None,
-        clip: bool = True,
+        self, users: Who, items: OneOrMany, *, timestamps: Any = None, clip: bool = True
     ) -> Scores:
         """Like `predict`, and says which pairs fell back."""
         self.require_predictions()
-        if isinstance(users, Mapping):
-            values, fell_back = self._predict_newcomer(history_of(self.ratings, users), items)
-        else:
-            values, fell_back = self._score(self._pairs(users, items, timestamps))
+        values, fell_back = self.answer(*pairs_for(self.ratings, users, items, timestamps))
         return Scores(np.clip(values, *self.ratings.scale) if clip else values, fell_back)
 
+    def predict_interval(
+        self, users: Who, items: OneOrMany, chance: float = USUAL_CHANCE
+    ) -> tuple[Floats, Floats]:
+        """For each pair, the ends of a range that holds its rating with this chance."""
+        if not 0 < chance < 1:
+            raise OptionError(f"chance must be between 0 and 1, not {chance}.")
+        return self.score_intervals(*pairs_for(self.ratings, users, items), chance)
+
     def recommend(
-        self, users: OneOrMany | Rated, n: int = 10, *, genres: Genres = None, min_ratings: int = 1
+        self,
+        users: Who,
+        n: int = 10,
+        *,
+        genres: Genres = None,
+        min_ratings: int = 1,
+        history: Ratings | None = None,
     ) -> pd.DataFrame:
         """Each user's n best unseen items: columns user, rank, item and (unclipped) score.
 
         A mapping of item to rating stands for a newcomer. An item is listed only if it has one of
-        the `genres` and at least `min_ratings` ratings.
+        the `genres` and at least `min_ratings` ratings. A user who has events in `history` is
+        judged by those alone; nothing is fitted again.
         """
-        batches = self.recommend_in_batches(users, n, genres=genres, min_ratings=min_ratings)
+        batches = self.recommend_in_batches(
+            users, n, genres=genres, min_ratings=min_ratings, history=history
+        )
         return pd.concat(batches, ignore_index=True)
 
     def recommend_in_batches(
-        self, users: OneOrMany | Rated, n: int = 10, *, genres: Genres = None, min_ratings: int = 1
+        self,
+        users: Who,
+        n: int = 10,
+        *,
+        genres: Genres = None,
+        min_ratings: int = 1,
+        history: Ratings | None = None,
     ) -> Iterator[pd.DataFrame]:
         """The table of `recommend` in parts, so that it never has to be in memory at once."""
         ratings, n = self.ratings, whole_number("n", n, 1)
         allowed = listable(ratings, genres, min_ratings)
-        if isinstance(users, Mapping):
-            history = history_of(ratings, users)
-            scores, seen = (
-                np.array([self._score_newcomer(history)]),
-                one_row(*history, len(allowed)),
-            )
-            yield top_lists(ratings, as_text(NEWCOMER), scores, seen, allowed, n)
-            return
-        names = as_text(users).drop_null().unique()
-        codes = ratings.users.codes(names)
-        size = max(
-            1, min(self._scores_a_batch // len(allowed), _ROWS_A_BATCH // min(n, len(allowed)))
-        )
-        starts = range(0, max(1, len(codes)), size)
-        for batch, start in enumerate(starts):
-            own = slice(start, start + size)
-            seen = ratings.by_user.take(codes[own])
-            with progress.step(batch, len(starts)):
-                lists = top_lists(
-                    ratings, names[own], self._score_all(codes[own]), seen, allowed, n
-                )
-            yield lists
+        size = min(self.scores_a_batch // len(allowed), _ROWS_A_BATCH // min(n, len(allowed)))
+        batches = batches_for(ratings, users, history, max(1, size))
+        for number, (names, groups) in enumerate(batches):
+            with progress.step(number, len(batches)):
+                parts = [
+                    top_lists(self.score_items(queries), queries.histories(), allowed, n, places)
+                    for places, queries in groups
+                ]
+            yield lists_table(ratings, names, parts)
 
     def explain(
         self,
@@ -235,87 +291,67 @@ class Method(ABC, Generic[Settings]):
         A mapping of item to rating stands for a newcomer. A hidden rating keeps its own time.
         """
         ratings = self.ratings
+        query, code = one_query(ratings, user, timestamp), ratings.item_ids.code(item)
+        actual = query.rating_of(code)
+        if not hide_rating or actual is None:
+            return self._explanation(query, code, ratings.scale, actual)
         if isinstance(user, Mapping):
-            return self._explain_newcomer(history_of(ratings, user), item, hide_rating)
-        user, item = (
-            ids.id(ids.code(name)) for ids, name in ((ratings.users, user), (ratings.items, item))
-        )
-        position = ratings.position(user, item)
-        hidden = None
-        if hide_rating and position is not None:
-            if len(ratings) == 1:
-                raise DataError("That is the only rating, so nothing is left to predict it from.")
-            reasoning, hidden = self._reason_without(position)
-        else:
-            codes = ratings.users.code(user), ratings.items.code(item)
-            reasoning = self._reason_at(*codes, timestamp)
-        actual = None if position is None else float(ratings.values[position])
-        return self._explanation(user, item, reasoning, actual, hidden)
+            how = "That rating was left out of the newcomer's ratings."
+            return self._explanation(query.without(code), code, ratings.scale, actual, how)
+        return self.explain_hidden(ratings, user, item, self._remember)
 
-    def _predict_newcomer(self, history: History, items: OneOrMany) -> Scores:
-        codes = self.ratings.items.codes(items)
-        scores = lookup(self._score_newcomer(history), codes, self.ratings.mean)
-        return Scores(scores, (codes == UNKNOWN) | (not len(history.items)))
+    def explain_hidden(
+        self, ratings: Ratings, user: Id, item: Id, remember: Remember
+    ) -> Explanation:
+        """Explain a rated pair by a fit that lacks its rating. It needs no fit of its own."""
+        hidden = hide(ratings, user, item, self.estimate(ratings))
 
-    def _explain_newcomer(self, history: History, item: Id, hide_rating: bool) -> Explanation:
-        code = self.ratings.items.code(item)
-        own = history.items == code
-        actual, hidden = float(history.values[own][0]) if own.any() else None, None
-        if hide_rating and own.any():
-            history = History(history.items[~own], history.values[~own])
-            hidden = "That rating was left out of the newcomer's ratings."
-        reasoning = self._reason_newcomer(history, code)
-        return self._explanation(NEWCOMER, self.ratings.items.id(code), reasoning, actual, hidden)
+        def fit() -> AnyMethod:
+            return self.unfitted().fit(ratings.subset(hidden.training))
+
+        model = fit() if hidden.fold is None else remember(("without fold", hidden.fold), fit)
+        query, code = hidden.query(model.ratings), ratings.item_ids.code(item)
+        return model._explanation(query, code, hidden.scale, hidden.actual, hidden.how)
+
+    def _remember(self, key: Hashable, fit: Callable[[], Any]) -> Any:
+        if key not in self._stand_ins:
+            self._stand_ins[key] = fit()
+        return self._stand_ins[key]
 
     def _explanation(
-        self, user: str, item: str, reasoning: Reasoning, actual: float | None, hidden: str | None
+        self,
+        query: Queries,
+        item: int,
+        scale: Scale,
+        actual: float | None,
+        hidden: str | None = None,
     ) -> Explanation:
-        ratings = self.ratings
-        unclipped = float(reasoning.terms[CONTRIBUTION].sum())
-        prediction = (
-            float(np.clip(unclipped, *ratings.scale)) if self.predicts_ratings else unclipped
-        )
-        clipping = (
-            f"Clipped to {prediction:g}: the formula gives {unclipped:.4f}, "
-            f"outside the scale of {ratings.scale}."
-        )
+        reasoning = self.explain_score(query, item)
         return Explanation(
             method=self.label,
-            user=user,
-            item=item,
-            prediction=prediction,
-            unclipped=unclipped,
-            terms=reasoning.terms,
-            worked=latex.working(
-                r"\hat r" if self.predicts_ratings else r"\text{score}",
-                *reasoning.steps,
-                latex.number(round(unclipped, 12)),
-            ),
-            clipping=None if np.isclose(prediction, unclipped, 1e-12, 1e-12) else clipping,
-            fallback=reasoning.fallback,
-            warning=reasoning.warning,
-            neighbour_side=reasoning.neighbour_side,
-            interval=reasoning.interval,
+            colour=self.colour,
+            user=query.ids().iloc[0],
+            item=self.ratings.item_ids.id(item),
             actual=actual,
             hidden=hidden,
+            **reasoning.summed_up(scale if self.predicts_ratings else None),
         )
 
-    def _pairs(self, users: OneOrMany, items: OneOrMany, timestamps: Any = None) -> Pairs:
-        columns = [self.ratings.users.codes(users), self.ratings.items.codes(items)]
-        if timestamps is not None:
-            columns.append(np.atleast_1d(np.asarray(timestamps, np.float64)))
-        try:
-            return Pairs(*np.broadcast_arrays(*columns))
-        except ValueError:
-            counts = zip(columns, Pairs._fields, strict=False)
-            given = " and ".join(f"{len(column):,} {name}" for column, name in counts)
-            raise DataError(f"Pairs need as many of each, but there are {given}.") from None
+
+AnyMethod = Method[Any]
 
 
-def lacking_ratings(user: int, item: int) -> str | None:
-    """The start of a fallback's reason, where an id is unknown to the model."""
-    if user == item == UNKNOWN:
+def described(name: str, docstring: str | None) -> dict[str, str]:
+    """The name, summary and colour of a method that declares none."""
+    summary = (docstring or "A method of your own.").strip().partition("\n")[0]
+    colour = _COLOURS[zlib.crc32(name.encode()) % len(_COLOURS)]
+    return {"name": name, "summary": summary, "colour": colour}
+
+
+def lacking_ratings(has_user: bool, has_item: bool) -> str | None:
+    """The start of a fallback's reason, where the user or the item has no rating to go by."""
+    if not (has_user or has_item):
         return "Neither the user nor the item has another rating"
-    if UNKNOWN in (user, item):
-        return f"The {'user' if user == UNKNOWN else 'item'} has no other rating"
+    if not (has_user and has_item):
+        return f"The {'item' if has_user else 'user'} has no other rating"
     return None

@@ -5,15 +5,16 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from recengine.dataset.arrays import UNKNOWN, Floats, lookup
+from recengine.dataset.arrays import UNKNOWN, Codes, Floats, lookup
 from recengine.dataset.biases import Biases, BiasParameters, damped_means, fit_biases
 from recengine.dataset.ids import Side
-from recengine.dataset.query import History
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse
 from recengine.explaining import latex
 from recengine.explaining.latex import number
 from recengine.explaining.terms import Reasoning, list_terms
-from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
+from recengine.methods.base import Method, Scores, lacking_ratings
 from recengine.runtime.parameters import Parameters, usually
 
 
@@ -27,39 +28,28 @@ class MeanParameters(Parameters):
     )
 
 
-class GlobalMeanParameters(Parameters):
-    damping: float = Field(
-        0.0, ge=0, le=10_000, description="Changes nothing: damping pulls toward this very mean."
-    )
-
-
-class GlobalMean(Method[GlobalMeanParameters]):
+class GlobalMean(Method[Parameters]):
     name = "global-mean"
     summary = "The mean of all ratings, whoever asks about whatever."
     formula = r"\mu"
     colour = "#8C939D"
-    Parameters = GlobalMeanParameters
+    suits_implicit = False
 
-    def _fit(self, ratings: Ratings) -> None:
+    def learn(self, ratings: Ratings) -> None:
         self._mean = ratings.mean
 
-    def _score(self, pairs: Pairs) -> Scores:
-        return Scores(np.full(len(pairs.users), self._mean), np.zeros(len(pairs.users), bool))
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        return Scores(np.full(len(items), self._mean), np.zeros(len(items), bool))
 
-    def _reason(self, user: int, item: int) -> Reasoning:
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
         total = rf"\frac{{{number(self.ratings.values.sum())}}}{{{len(self.ratings)}}}"
         return Reasoning(list_terms({"Global mean": self._mean}), (self.formula, total))
-
-    def _score_newcomer(self, history: History) -> Floats:
-        return np.full(len(self.ratings.items), self._mean)
-
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        return self._reason(UNKNOWN, item)
 
 
 class _SideMean(Method[MeanParameters]):
     side: ClassVar[Side]
     Parameters = MeanParameters
+    suits_implicit = False
 
     @property
     def formula(self) -> str:
@@ -68,31 +58,22 @@ class _SideMean(Method[MeanParameters]):
             return rf"\frac{{{rating}+\text{{damping}}\cdot\mu}}{{{n}+\text{{damping}}}}"
         return rf"\frac{{{rating}}}{{{n}}}"
 
-    def _fit(self, ratings: Ratings) -> None:
+    def learn(self, ratings: Ratings) -> None:
         self._mean = ratings.mean
-        self._means = damped_means(ratings, self.side, self.parameters.damping)
+        self._means = self._means_of(ratings.by(self.side))
 
-    def _score(self, pairs: Pairs) -> Scores:
-        codes = pairs.users if self.side == "user" else pairs.items
-        return Scores(lookup(self._means, codes, self._mean), codes == UNKNOWN)
+    def _means_of(self, rows: Sparse) -> Floats:
+        return damped_means(rows, self._mean, self.parameters.damping)
 
-    def _reason(self, user: int, item: int) -> Reasoning:
-        code = user if self.side == "user" else item
-        rated = np.empty(0) if code == UNKNOWN else self.ratings.by(self.side).row(code)[1]
-        return self._reason_from(rated)
-
-    def _mean_of(self, values: Floats) -> float:
-        damping = self.parameters.damping
-        if not len(values):
-            return self._mean
-        return float(values.sum() + damping * self._mean) / (len(values) + damping)
-
-    def _reason_from(self, values: Floats) -> Reasoning:
+    def _explain_mean(self, row: Sparse) -> Reasoning:
+        values = row.values
         terms = {"Global mean": self._mean}
         if not len(values):
             reason = f"The {self.side} has no other rating, so this is the global mean."
             return Reasoning(list_terms(terms), (r"\mu",), reason)
-        terms[f"{self.side.capitalize()}'s mean, against that"] = self._mean_of(values) - self._mean
+        terms[f"{self.side.capitalize()}'s mean, against that"] = (
+            self._means_of(row)[0] - self._mean
+        )
         tops = [latex.series(lambda n: latex.operand(values[n]), len(values)), number(values.sum())]
         bottom = str(len(values))
         if damping := self.parameters.damping:
@@ -108,11 +89,12 @@ class UserMean(_SideMean):
     colour = "#B08968"
     side = "user"
 
-    def _score_newcomer(self, history: History) -> Floats:
-        return np.full(len(self.ratings.items), self._mean_of(history.values))
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        means = self._means if queries.as_fitted else self._means_of(queries.source.by_user)
+        return Scores(lookup(means, queries.rows, self._mean), ~queries.has_history())
 
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        return self._reason_from(history.values)
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        return self._explain_mean(query.histories())._replace(common_terms=2)
 
 
 class ItemMean(_SideMean):
@@ -121,11 +103,12 @@ class ItemMean(_SideMean):
     colour = "#7FA35B"
     side = "item"
 
-    def _score_newcomer(self, history: History) -> Floats:
-        return self._means.copy()
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        unrated = self.ratings.if_rated("item", items) == UNKNOWN
+        return Scores(lookup(self._means, items, self._mean), unrated)
 
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        return self._reason(UNKNOWN, item)
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        return self._explain_mean(self.ratings.by_item.take(np.array([item], np.int32)))
 
 
 class Bias(Method[BiasParameters]):
@@ -134,31 +117,27 @@ class Bias(Method[BiasParameters]):
     formula = r"\mu+b_u+b_i"
     colour = "#D4A017"
     Parameters = BiasParameters
+    suits_implicit = False
 
-    def _fit(self, ratings: Ratings) -> None:
+    def learn(self, ratings: Ratings) -> None:
         self.biases = fit_biases(ratings, self.parameters)
 
-    def _score(self, pairs: Pairs) -> Scores:
-        unknown = (pairs.users == UNKNOWN) | (pairs.items == UNKNOWN)
-        return Scores(self.biases.expected(pairs.users, pairs.items), unknown)
+    def biases_for(self, queries: Queries) -> Biases:
+        """With a user's bias for each row of the queries' source."""
+        if queries.as_fitted:
+            return self.biases
+        return self.biases.of_histories(queries.source.by_user, self.parameters.user_reg)
 
-    def _reason(self, user: int, item: int) -> Reasoning:
-        return self._reason_from(self.biases, user, item)
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        lacking = ~queries.has_history() | (self.ratings.if_rated("item", items) == UNKNOWN)
+        return Scores(self.biases_for(queries).expected(queries.rows, items), lacking)
 
-    def _score_newcomer(self, history: History) -> Floats:
-        biases = self.biases.with_newcomer(history, self.parameters.user_reg)
-        return np.asarray(biases.mean + biases.user[-1] + biases.item)
-
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        biases = self.biases.with_newcomer(history, self.parameters.user_reg)
-        user = len(self.biases.user) if len(history.items) else UNKNOWN
-        return self._reason_from(biases, user, item)
-
-    def _reason_from(self, biases: Biases, user: int, item: int) -> Reasoning:
-        terms = biases.terms(user, item)
-        lacking = lacking_ratings(user, item)
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        terms = self.biases_for(query).terms(query.rows[0], item)
+        lacking = lacking_ratings(query.has_history()[0], self.ratings.counts("item")[item] > 0)
         return Reasoning(
             list_terms(terms),
             (self.formula, "+".join(latex.operand(term) for term in terms.values())),
             lacking and f"{lacking}, so what is unknown counts as average: a bias of 0.",
+            common_terms=2,
         )

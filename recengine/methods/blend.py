@@ -1,6 +1,6 @@
 """`blend`: `bayes`, corrected by the neighbourhood methods and by when the rating is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,13 @@ from pydantic import Field
 from recengine import progress
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats
 from recengine.dataset.columns import RATING
-from recengine.dataset.query import History
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining import latex
 from recengine.explaining.latex import operand
 from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
 from recengine.methods import temporal_effects
-from recengine.methods.base import Method, Pairs, Scores
+from recengine.methods.base import Method, Scores
 from recengine.methods.baselines import Bias
 from recengine.methods.factors.bayes import MOST_SWEEPS, Bayes, BayesParameters
 from recengine.methods.knn.user_item import ItemKnn, UserKnn
@@ -52,18 +52,20 @@ class Blend(Method[BlendParameters]):
     formula = r"\mu+\sum_m w_m\,(\hat r_m-\mu)+\text{time effects}"
     colour = "#C026D3"
     Parameters = BlendParameters
+    suits_implicit = False
+    uses_time = True
 
-    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+    def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         """Every member is fitted twice, the first time with half the sweeps."""
         asked = predictions + self._validated(ratings)
         members = self._new_members(self.parameters.sweeps * 3 // 2)
-        costs = [member._estimate(ratings, asked) for member in members]
+        costs = [member.cost(ratings, asked) for member in members]
         return sum(costs, Estimate(24 * len(ratings)))
 
     def _validated(self, ratings: Ratings) -> int:
         return min(int(self.parameters.validation * len(ratings)), _MOST_VALIDATED)
 
-    def _fit(self, ratings: Ratings) -> None:
+    def learn(self, ratings: Ratings) -> None:
         self._weights, self._timed_weights = (
             np.zeros(_CORRECTORS),
             np.zeros(_CORRECTORS + _TIME_EFFECTS),
@@ -96,15 +98,13 @@ class Blend(Method[BlendParameters]):
         rest = ratings.subset(~held)
         with progress.step(0, 2):
             self._fit_members(rest, max(2, self.parameters.sweeps // 2))
-        users = rest.users.codes(ratings.users.text)[ratings.user_codes[held]]
-        items = rest.items.codes(ratings.items.text)[ratings.item_codes[held]]
-        times = None if ratings.timestamps is None else ratings.timestamps[held]
+        users, items, values, times = ratings.pairs().take(held)
+        queries = Queries.of_users(rest, users, times)
         with progress.step(1, 2):
-            pairs = Pairs(users, items, times)
-            scores = self._ask(lambda member: member._score(pairs).values)
-        moved, timed = self._time_effects(pairs, scores[0], rest.timestamps)
-        columns = np.vstack([scores[1:] - scores[0], moved]) * (users != UNKNOWN)
-        missed = ratings.values[held] - scores[0]
+            scores = self._ask(lambda member: member.answer(queries, items).values)
+        moved, timed = self._time_effects(queries, scores[0])
+        columns = np.vstack([scores[1:] - scores[0], moved]) * queries.has_history()
+        missed = values - scores[0]
         self._weights = _ridge(columns[:_CORRECTORS], missed)
         self._timed_weights[:_CORRECTORS] = self._weights
         if timed.sum() >= _FEWEST_VALIDATED:
@@ -118,64 +118,37 @@ class Blend(Method[BlendParameters]):
                 answers.append(question(member))
         return np.array(answers)
 
-    def _time_effects(
-        self, pairs: Pairs, guesses: Floats, rated_at: Floats | None
-    ) -> tuple[Floats, Flags]:
-        """A row a time effect and a column a pair; and which pairs have a time."""
-        if pairs.timestamps is None or rated_at is None:
+    def _time_effects(self, queries: Queries, guesses: Floats) -> tuple[Floats, Flags]:
+        """A row a time effect and a column a query; and which queries have a moment."""
+        source, moments = queries.source, queries.moments
+        if moments is None or source.timestamps is None:
             return np.zeros((_TIME_EFFECTS, len(guesses))), np.zeros(len(guesses), bool)
-        known = self._bias.ratings.by_user, rated_at, self._bias.biases
-        found = temporal_effects.time_effects(*known, pairs.users, pairs.timestamps, guesses)
-        return found.reshape(-1, _TIME_EFFECTS).T, np.isfinite(pairs.timestamps)
+        known = source.by_user, source.timestamps, self._bias.biases_for(queries)
+        found = temporal_effects.time_effects(*known, queries.rows, moments, guesses)
+        return found.reshape(-1, _TIME_EFFECTS).T, np.isfinite(moments)
 
-    def _mix(self, scores: Floats, known: Flags | bool = True) -> Floats:
+    def _mix(self, scores: Floats, known: Flags) -> Floats:
         """Validation says little about users without ratings, so `bayes` alone answers for them."""
         return scores[0] + known * _weighted(self._weights, scores[1:] - scores[0])
 
-    def _score(self, pairs: Pairs) -> Scores:
-        scores = self._ask(lambda member: member._score(pairs).values)
-        known = pairs.users != UNKNOWN
-        moved, timed = self._time_effects(pairs, scores[0], self.ratings.timestamps)
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        scores = self._ask(lambda member: member.answer(queries, items).values)
+        known = queries.has_history()
+        moved, timed = self._time_effects(queries, scores[0])
         with_time = _weighted(self._timed_weights, np.vstack([scores[1:] - scores[0], moved]))
         values = np.where(timed & known, scores[0] + with_time, self._mix(scores, known))
-        return Scores(values, ~known | (pairs.items == UNKNOWN))
+        return Scores(values, ~known | (self.ratings.if_rated("item", items) == UNKNOWN))
 
-    def _score_all(self, users: Codes) -> Floats:
-        scores = self._ask(lambda member: member._score_all(users))
-        return self._mix(scores, (users != UNKNOWN)[:, None])
+    def score_items(self, queries: Queries) -> Floats:
+        scores = self._ask(lambda member: member.score_items(queries))
+        return self._mix(scores, queries.has_history()[:, None])
 
-    def _score_newcomer(self, history: History) -> Floats:
-        scores = self._ask(lambda member: member._score_newcomer(history))
-        return self._mix(scores, len(history.items) > 0)
-
-    def _reason(self, user: int, item: int) -> Reasoning:
-        return self._reason_at(user, item, None)
-
-    def _reason_at(self, user: int, item: int, time: float | None) -> Reasoning:
-        reasons = [member._reason(user, item) for member in self._members]
-        return self._shares(reasons, _one_pair(user, item, time), self.ratings.timestamps)
-
-    def _reason_without(self, position: int) -> tuple[Reasoning, str]:
-        ratings, time = self.ratings, None
-        reasons, ways = zip(*(m._reason_without(position) for m in self._members), strict=True)
-        if (rated_at := ratings.timestamps) is not None:
-            time, rated_at = rated_at[position], rated_at.copy()
-            rated_at[position] = np.nan
-        user, item = ratings.pair_at(position)
-        pair = _one_pair(user if ratings.by_user.counts()[user] > 1 else UNKNOWN, item, time)
-        return self._shares(reasons, pair, rated_at), ways[0]
-
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        reasons = [member._reason_newcomer(history, item) for member in self._members]
-        return self._shares(reasons, _one_pair(0 if len(history.items) else UNKNOWN, item), None)
-
-    def _shares(
-        self, reasons: Sequence[Reasoning], pair: Pairs, rated_at: Floats | None
-    ) -> Reasoning:
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        reasons = [member.explain_score(query, item) for member in self._members]
         mean = self.ratings.mean
         scores = np.array([reason.terms[CONTRIBUTION].sum() for reason in reasons])
-        moved, (timed,) = self._time_effects(pair, scores[:1], rated_at)
-        weights = (self._timed_weights if timed else self._weights) * (pair.users != UNKNOWN)
+        moved, (timed,) = self._time_effects(query, scores[:1])
+        weights = (self._timed_weights if timed else self._weights) * query.has_history()
         shares = np.append(1 - weights[:_CORRECTORS].sum(), weights[:_CORRECTORS])
         rows = pd.DataFrame(
             {
@@ -201,11 +174,6 @@ class Blend(Method[BlendParameters]):
             mixed += f"+{operand(effects.sum(), 4)}"
         steps = self.formula, f"{latex.number(mean, 4)}+{mixed}"
         return Reasoning(list_terms({"Global mean": mean}, rows), steps, reasons[0].fallback)
-
-
-def _one_pair(user: int, item: int, time: float | None = None) -> Pairs:
-    times = None if time is None else np.array([time], np.float64)
-    return Pairs(np.array([user], np.int32), np.array([item], np.int32), times)
 
 
 def _weighted(weights: Floats, rows: Floats) -> Floats:

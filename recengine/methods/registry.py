@@ -1,16 +1,14 @@
 """Every method, by name. A new one needs a line here and nothing else."""
 
-from typing import Any
-
+from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.methods import baselines, blend
-from recengine.methods.base import Method
+from recengine.methods.base import AnyMethod, Method
 from recengine.methods.factors import als, bayes, sgd
+from recengine.methods.function import Function, FunctionMethod
 from recengine.methods.knn import slope_one, textbook, user_item
 from recengine.methods.lists import ease, ials, popular
 from recengine.runtime.parameters import unknown_name
-
-AnyMethod = Method[Any]
 
 _IN_ORDER: tuple[type[AnyMethod], ...] = (
     baselines.GlobalMean,
@@ -46,8 +44,28 @@ def method_names() -> list[str]:
     return list(METHODS)
 
 
-def method(name: str, /, **parameters: object) -> AnyMethod:
-    """An unfitted model. Parameters are keywords, or follow the name: "item-knn:k=20,damping=0"."""
+def suited(ratings: Ratings) -> list[str]:
+    """The methods whose scores mean something on these ratings."""
+    return [name for name, each in METHODS.items() if each.suits(ratings)]
+
+
+def is_built_in(model: AnyMethod) -> bool:
+    return METHODS.get(model.name) is type(model)
+
+
+def method(name: str | Function, /, **parameters: object) -> AnyMethod:
+    """An unfitted model. Parameters are keywords, or follow the name: "item-knn:k=20,damping=0".
+
+    A function of the training ratings and the pairs to score, two DataFrames, is a method too.
+    """
+    if isinstance(name, type) and issubclass(name, Method):
+        return name(**parameters)
+    if callable(name):
+        return FunctionMethod(name).unfitted(**parameters)
+    if not isinstance(name, str):
+        raise OptionError(
+            f'A method is a model, a function or a name such as "bias", not {name!r}.'
+        )
     name, _, listed = (part.strip() for part in name.partition(":"))
     if name not in METHODS:
         raise unknown_name("method", name, METHODS)

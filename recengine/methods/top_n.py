@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from recengine.dataset.arrays import Codes, Flags, Floats, frozen
 from recengine.dataset.columns import ITEM, RANK, SCORE, USER
@@ -19,14 +20,23 @@ from recengine.runtime.parameters import unknown_name
 Genres = str | Iterable[str] | None
 
 
+class Listed(NamedTuple):
+    """A row for each place on each list."""
+
+    owners: NDArray[np.intp]
+    ranks: NDArray[np.intp]
+    items: Codes
+    scores: Floats
+
+
 def genre_names(ratings: Ratings) -> list[str]:
     """Every genre that some item has, in alphabetical order."""
-    return [] if ratings.genres is None else sorted(_genres(ratings)[1].unique().to_pylist())
+    return sorted(ratings.catalogue.genres().unique())
 
 
 def listable(ratings: Ratings, genres: Genres = None, min_ratings: int = 1) -> Flags:
     """The items that have at least one of these genres, and at least this many ratings."""
-    allowed: Flags = ratings.by_item.counts() >= whole_number("min_ratings", min_ratings, 0)
+    allowed: Flags = ratings.counts("item") >= whole_number("min_ratings", min_ratings, 0)
     wanted = [genres] if isinstance(genres, str) else list(() if genres is None else genres)
     if not wanted:
         return allowed
@@ -36,16 +46,9 @@ def listable(ratings: Ratings, genres: Genres = None, min_ratings: int = 1) -> F
     for genre in wanted:
         if genre.casefold() not in map(str.casefold, known):
             raise unknown_name("genre", genre, known)
-    spellings = [name for name in known if name.casefold() in map(str.casefold, wanted)]
-    items, names = _genres(ratings)
-    matching = items.filter(pc.is_in(names, pa.array(spellings, names.type)))
+    genre = ratings.catalogue.genres()
+    matching = genre.index[genre.str.casefold().isin([name.casefold() for name in wanted])]
     return allowed & (np.bincount(matching, minlength=len(allowed)) > 0)
-
-
-def _genres(ratings: Ratings) -> tuple[pa.Array, pa.Array]:
-    """Two columns, with a row for each genre of each item: the item's code, and the genre."""
-    split = pc.split_pattern(ratings.genres, "|")
-    return pc.list_parent_indices(split), pc.list_flatten(split)
 
 
 def whole_number(name: str, value: object, least: int) -> int:
@@ -55,20 +58,28 @@ def whole_number(name: str, value: object, least: int) -> int:
 
 
 def top_lists(
-    ratings: Ratings, names: pa.Array, scores: Floats, seen: Sparse, allowed: Flags, n: int
-) -> pd.DataFrame:
+    scores: Floats, seen: Sparse, allowed: Flags, n: int, owners: NDArray[np.intp]
+) -> Listed:
     """The n best allowed items for each row of `scores`, but for those in that row of `seen`."""
     scores[seen.row_codes(), seen.indices] = -np.inf
     best = np.empty((len(scores), min(n, scores.shape[1])), np.int32)
     lengths = _best(frozen(scores, np.float64), frozen(allowed, np.bool_), best)
     rows, places = np.nonzero(np.arange(best.shape[1]) < lengths[:, None])
     items = best[rows, places]
+    return Listed(owners[rows], places + 1, items, scores[rows, items])
+
+
+def lists_table(ratings: Ratings, names: pa.Array, parts: list[Listed]) -> pd.DataFrame:
+    """The lists in the order of their owners' `names`."""
+    nothing = Listed(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0))
+    owners, ranks, items, scores = map(np.concatenate, zip(nothing, *parts, strict=True))
+    order = np.argsort(owners, kind="stable")
     return pd.DataFrame(
         {
-            USER: names.take(rows).to_pandas(),
-            RANK: places + 1,
-            ITEM: ratings.items.ids(items),
-            SCORE: scores[rows, items],
+            USER: names.take(owners[order]).to_pandas(),
+            RANK: ranks[order],
+            ITEM: ratings.item_ids.ids(items[order]),
+            SCORE: scores[order],
         }
     )
 

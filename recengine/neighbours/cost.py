@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recengine.dataset.ids import Side
+from recengine.dataset.ids import Side, other_side
 from recengine.dataset.ratings import Ratings
 from recengine.runtime.estimates import Estimate
 
@@ -11,8 +11,8 @@ def searching(ratings: Ratings, side: Side, predictions: int, passes: int = 1) -
     """Comparing each asked-about user, or item, with all that share a rating with it."""
     if not predictions:
         return Estimate()
-    counts = np.bincount(ratings.item_codes) if side == "user" else ratings.by_user.counts()
+    counts = ratings.counts(other_side(side))
     additions = np.square(counts, dtype=np.float64).sum()
-    asked = min(1.0, predictions / len(ratings.ids(side)))
+    asked = min(1.0, predictions / np.count_nonzero(ratings.counts(side)))
     each = 6e-10 * asked + 2e-9 * predictions / len(ratings)
     return Estimate(0, float(passes * additions * each))

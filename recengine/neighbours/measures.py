@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from recengine.dataset.arrays import Floats, frozen
+from recengine.dataset.arrays import Codes, Floats, frozen
 from recengine.dataset.biases import Biases, BiasParameters, fit_biases
 from recengine.dataset.ids import Side, other_side
-from recengine.dataset.query import History
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import Sparse, one_row
+from recengine.dataset.sparse import Sparse
 from recengine.errors import OptionError
 from recengine.runtime.kernels import kernel
 from recengine.runtime.parameters import unknown_name
@@ -95,6 +95,8 @@ class Space(NamedTuple):
     rows: Sparse
     columns: Sparse
     squared_norms: Floats
+    selves: Codes
+    """For each row, the one that cannot be its neighbour: itself, or a user's earlier history."""
     rule: int
     shrinkage: float
 
@@ -123,37 +125,42 @@ def prepare(
         rows,
         matrices[other_side(side)],
         frozen(norms, np.float64),
+        frozen(np.arange(rows.height), np.int32),
         chosen.rule,
         float(chosen.shrinkage if shrinkage is None else shrinkage),
     )
 
 
-def with_newcomer(
-    space: Space, ratings: Ratings, measure: str, history: History, biases: Biases | None
+def with_newcomers(
+    space: Space, ratings: Ratings, measure: str, people: Queries, biases: Biases | None
 ) -> Space:
-    """The users' space with one more row, who is nobody's neighbour. `biases` end with theirs."""
-    own, items = 0.0, np.zeros(len(ratings.items))
-    mean = history.values.sum() / max(1, len(history.values))
+    """The users' space with a row more for each, as nobody's neighbour. `biases` end with them."""
+    histories = people.histories()
+    own, items = np.zeros(len(people)), np.zeros(histories.width)
     match measure:
         case "pearson-baseline":
             assert biases is not None
-            own, items = biases.mean + biases.user[-1], biases.item
+            own, items = biases.mean + biases.user[space.rows.height :], biases.item
         case "adjusted-cosine":
-            own = mean
+            own = histories.row_means()
         case "pearson":
-            own = np.round(mean)
+            own = np.round(histories.row_means())
         case "msd":
-            own = np.round(ratings.mean)
-    values = centred(one_row(*history, len(items)), np.array([own]), items).values
-    norms = frozen(np.append(space.squared_norms, values @ values), np.float64)
-    return space._replace(rows=space.rows.with_row(history.items, values), squared_norms=norms)
+            own += np.round(ratings.mean)
+    rows = centred(histories, own, items)
+    norms = np.append(space.squared_norms, rows.row_sums(rows.values**2))
+    return space._replace(
+        rows=space.rows.with_rows(rows),
+        squared_norms=frozen(norms, np.float64),
+        selves=frozen(np.append(space.selves, people.users), np.int32),
+    )
 
 
 def _offsets(
     ratings: Ratings, side: Side, measure: Measure, biases: Biases | None
 ) -> tuple[Floats, Floats] | None:
     """What the measure takes from each rating: one part for its user and one for its item."""
-    users, items = np.zeros(len(ratings.users)), np.zeros(len(ratings.items))
+    users, items = np.zeros(len(ratings.user_ids)), np.zeros(len(ratings.catalogue))
     match measure.name:
         case "pearson-baseline":
             biases = biases or fit_biases(ratings, BiasParameters())

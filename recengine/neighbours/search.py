@@ -54,9 +54,16 @@ class Neighbours(NamedTuple):
 
 
 def everyone(space: Space) -> Sparse:
-    """Candidates with a single list, number 0, of all rows."""
-    rows = np.arange(space.rows.height, dtype=np.int32)
+    """Candidates with a single list, number 0, of all rows that can be neighbours."""
+    rows = np.flatnonzero(space.rows.counts()[: space.columns.width])
     return sparse(np.array([0, len(rows)]), rows, np.empty(0), space.rows.height)
+
+
+def nearest_of_all(space: Space, row: int, selection: NeighbourSelection) -> Neighbours:
+    """One row's neighbours among all rows, with their codes as the `entries`."""
+    candidates = everyone(space)
+    found = nearest(space, candidates, np.array([row], np.int32), np.zeros(1, np.int32), selection)
+    return found._replace(entries=candidates.indices[found.entries].astype(np.int64))
 
 
 def nearest(
@@ -78,7 +85,7 @@ def nearest(
         frozen(rows, np.int32),
         frozen(lists, np.int32),
         selection,
-        everyone(space).indices,
+        frozen(np.arange(space.rows.height), np.int32),
         new_records(space),
         np.empty((3, height)),
         np.empty((3, height), np.int32),
@@ -120,13 +127,13 @@ def search_among_all(
     use: Callable[[NDArray[np.intp], Neighbours], None],
 ) -> None:
     """Like `search_in_batches`, but the k are chosen among all rows; those in the list are kept."""
-    order = np.argsort(rows, kind="stable")
+    order, anyone = np.argsort(rows, kind="stable"), everyone(space)
     distinct, firsts, sizes = np.unique(rows[order], return_index=True, return_counts=True)
 
     def keep_listed(batch: NDArray[np.intp], found: Neighbours) -> None:
         for place, row in enumerate(batch):
             own = slice(found.starts[place], found.starts[place + 1])
-            nearest_rows = found.entries[own].astype(np.int32)
+            nearest_rows = anyone.indices[found.entries[own]]
             all_queries = order[firsts[row] : firsts[row] + sizes[row]]
             parts = 1 + len(all_queries) * len(nearest_rows) // _MOST_NEIGHBOURS_A_BATCH
             for queries in np.array_split(all_queries, parts):
@@ -136,9 +143,7 @@ def search_among_all(
                 similarities, overlaps = found.similarities[own][kept], found.overlaps[own][kept]
                 use(queries, Neighbours(starts, entries[query, kept], similarities, overlaps))
 
-    search_in_batches(
-        space, everyone(space), distinct, np.zeros_like(distinct), selection, keep_listed
-    )
+    search_in_batches(space, anyone, distinct, np.zeros_like(distinct), selection, keep_listed)
 
 
 def _batches(space: Space, rows: Codes, sizes: Offsets, k: int) -> list[slice]:
@@ -176,7 +181,7 @@ def _search(
         whole_row = wanted > len(all_rows) and not selection.drop_target
         if whole_row:
             finish(space, row, records, all_rows, scratch)
-            rank(row, all_rows, scratch, selection, row_keys)
+            rank(space.selves[row], all_rows, scratch, selection, row_keys)
         for query in range(first, stop):
             start = candidates.starts[lists[query]]
             others = candidates.indices[start : candidates.starts[lists[query] + 1]]
@@ -188,7 +193,7 @@ def _search(
                     finish_without(space, row, lists[query], records, scratch)
                 else:
                     finish(space, row, records, others, scratch)
-                rank(row, others, scratch, selection, keys)
+                rank(space.selves[row], others, scratch, selection, keys)
             cut, count = cut_off(keys[: len(others)], selection.k)
             places_reaching(keys[: len(others)], cut, places)
             if count > selection.k:
@@ -212,7 +217,7 @@ def _search(
 
 @kernel
 def rank(
-    row: int, others: Codes, scratch: Floats, selection: NeighbourSelection, keys: Codes
+    itself: int, others: Codes, scratch: Floats, selection: NeighbourSelection, keys: Codes
 ) -> None:
     """Write each similarity's key into `keys`, or `INELIGIBLE`."""
     similarities, overlaps = scratch[0], scratch[2]
@@ -220,4 +225,4 @@ def rank(
     for place in range(len(others)):
         similarity = similarities[place]
         eligible = (similarity > floor) & (overlaps[place] >= selection.min_overlap)
-        keys[place] = key_of(similarity) if eligible & (others[place] != row) else INELIGIBLE
+        keys[place] = key_of(similarity) if eligible & (others[place] != itself) else INELIGIBLE

@@ -9,13 +9,19 @@ import pandas as pd
 from recengine.dataset.arrays import Codes, Floats, frozen
 from recengine.dataset.biases import BiasParameters, fit_biases
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY, TITLE
+from recengine.dataset.history import Rated, history_of
 from recengine.dataset.ids import Id, Side, as_text
-from recengine.dataset.query import Rated, history_of
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.neighbours.kernels import accumulate, clear, finish, new_records
-from recengine.neighbours.measures import DEFAULT_MEASURE, Space, prepare, with_newcomer
-from recengine.neighbours.search import ALL, NeighbourSelection, everyone, nearest
+from recengine.neighbours.measures import (
+    DEFAULT_MEASURE,
+    Space,
+    prepare,
+    with_newcomers,
+)
+from recengine.neighbours.search import ALL, NeighbourSelection, nearest_of_all
 
 LARGEST_GRID = 5_000
 
@@ -41,17 +47,15 @@ def similar(
         raise OptionError(f"n must be at least 1, not {n}.")
     ids = ratings.ids(side)
     if isinstance(user, Mapping):
-        history, biases = history_of(ratings, user), fit_biases(ratings, BiasParameters())
+        newcomer = Queries.of_newcomer(ratings, history_of(ratings, user))
+        biases = fit_biases(ratings, BiasParameters())
         space = prepare(ratings, side, measure, shrinkage, biases)
-        biases = biases.with_newcomer(history, BiasParameters().user_reg)
-        space, code = with_newcomer(space, ratings, measure, history, biases), len(ids)
+        biases = biases.with_newcomers(newcomer.histories(), BiasParameters().user_reg)
+        space, code = with_newcomers(space, ratings, measure, newcomer, biases), len(ids)
     else:
         code = ids.code(cast(Id, name))
         space = prepare(ratings, side, measure, shrinkage)
-    row = np.array([code], np.int32)
-    found = nearest(
-        space, everyone(space), row, np.zeros(1, np.int32), NeighbourSelection(min(int(n), ALL))
-    )
+    found = nearest_of_all(space, code, NeighbourSelection(min(int(n), ALL)))
     order = found.best_first()
     codes = found.entries[order]
     titles = {} if ids.titles is None else {TITLE: ids.labels(codes)}

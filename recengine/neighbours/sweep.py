@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from recengine.dataset.arrays import Codes, Flags, Floats, frozen
-from recengine.dataset.sparse import Sparse, sparse
+from recengine.dataset.arrays import Codes, Floats, frozen
+from recengine.dataset.sparse import Sparse
 from recengine.neighbours.kernels import accumulate, finish, new_records
 from recengine.neighbours.measures import Space
 from recengine.neighbours.records import SUMS
@@ -41,8 +41,8 @@ def sweep(
     """
     present = values.counts() > 0
     others = frozen(np.flatnonzero(present), np.int32)
-    if not present.all():
-        space = space._replace(columns=_only(space.columns, present))
+    if space.rows.counts()[: len(present)][~present].any():  # so that no time goes to those
+        space = space._replace(columns=space.columns.where(present[space.columns.indices]))
     size = max(1, min(_SUMS_A_BATCH // values.width, -(-len(rows) // (4 * THREADS))))
 
     def add_up(batch: slice) -> None:
@@ -52,13 +52,6 @@ def sweep(
         use(batch, sums)
 
     run_all(add_up, [slice(start, start + size) for start in range(0, len(rows), size)])
-
-
-def _only(columns: Sparse, rows: Flags) -> Sparse:
-    """The entries of the flagged rows alone, so that no time goes to the others."""
-    kept = np.flatnonzero(rows[columns.indices])
-    starts = np.searchsorted(kept, columns.starts)
-    return sparse(starts, columns.indices[kept], columns.values[kept], columns.width)
 
 
 @kernel
@@ -83,7 +76,7 @@ def _sweep(
             count += records[0, np.uint32(other), 0] > 0
         near = touched[:count]
         finish(space, rows[at], records, near, scratch)
-        rank(rows[at], near, scratch, selection, keys)
+        rank(space.selves[rows[at]], near, scratch, selection, keys)
         for layer in range(len(records)):
             for other in near:
                 for lane in range(SUMS):

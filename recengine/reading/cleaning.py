@@ -1,4 +1,4 @@
-"""From a table's entries to one usable rating a pair, with every change reported."""
+"""From a table's entries to usable events, with every change reported."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from recengine.dataset.arrays import Codes, Flags, Floats
+from recengine.dataset.arrays import Codes, Flags, Floats, Offsets
+from recengine.dataset.events import MergeRule
 from recengine.dataset.ids import Ids
 from recengine.dataset.layouts import LONG
 from recengine.dataset.report import Report
@@ -16,7 +17,8 @@ from recengine.reading.cells import matches
 from recengine.reading.entries import Entries
 from recengine.reading.identities import identify
 from recengine.reading.names import sure_role
-from recengine.reading.options import Options, spelled
+from recengine.reading.options import Options
+from recengine.runtime.parameters import spelled
 from recengine.runtime.text import counted, quoted
 
 _FEW = 5
@@ -24,7 +26,7 @@ _FEW = 5
 
 @dataclass(frozen=True)
 class Rows:
-    """Ratings in the order of the file."""
+    """Events in the order of the file."""
 
     users: Ids
     user_codes: Codes
@@ -34,6 +36,10 @@ class Rows:
     times: Floats | None
     lines: Codes
     implicit: bool = False
+
+    def pairs(self) -> Offsets:
+        """A number for each row's user and item together."""
+        return self.user_codes.astype(np.int64) * len(self.items) + self.item_codes
 
     def without(self, unwanted: Flags) -> "Rows":
         if not unwanted.any():
@@ -117,17 +123,17 @@ def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> 
     """Without the values that mean "unrated" or lie outside the scale, and marked if counts."""
     tally = scales.Tally(rows.values)
     counts = options.feedback == "implicit" if options.feedback else entries.counts
-    marks = options.unrated_values
+    marks = None if options.unrated is None else list(options.unrated)
     if marks is None and not counts:
         # A scale that was set settles what is a rating.
-        marks = [] if options.bounds else scales.unrated_marks(tally, entries.gapless)
+        marks = [] if options.scale else scales.unrated_marks(tally, entries.gapless)
     tally.remove(marks or [])
-    if not (options.feedback or options.bounds or counts):
+    if not (options.feedback or options.scale or counts):
         counts = scales.are_counts(tally, entries.opinions)
     for mark in marks or []:
         rows = rows.leaving_out(rows.values == mark, f'{spelled(mark)} means "unrated"', report)
-    if options.bounds:
-        low, high = options.bounds
+    if options.scale:
+        low, high = options.scale
         outside = (rows.values < low) | (rows.values > high)
         rows = rows.leaving_out(outside, f"outside the scale of {low:g} to {high:g}", report)
     elif not counts and not options.feedback:
@@ -137,58 +143,34 @@ def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> 
     return _some(replace(rows, implicit=counts), report)
 
 
-def merged(rows: Rows, rule: str | None, report: Report) -> Rows:
-    """One rating a pair, in the place of the pair's first row."""
-    pairs = rows.user_codes.astype(np.int64) * len(rows.items) + rows.item_codes
-    ordered = np.sort(pairs)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(repeated):
-        return rows
+def merge_rule(rows: Rows, rule: MergeRule | None, report: Report) -> MergeRule:
+    """How a pair's events become one value. The report names those that are merged."""
     rule = rule or ("sum" if rows.implicit else "latest")
-    places = np.flatnonzero(pd.Series(pairs).isin(repeated))
-    times = np.full(len(places), np.nan) if rows.times is None else rows.times[places]
-    repeats = pd.DataFrame({"pair": pairs[places], "place": places, "time": times})
-    # Added in order of size, so that rounding does not depend on the order of the rows.
-    repeats = repeats.assign(value=rows.values[places]).sort_values("value")
-    if rule == "latest":
-        superseded = repeats["time"].fillna(-np.inf) < repeats.groupby("pair")["time"].transform(
-            "max"
-        )
-        repeats["value"] = repeats["value"].mask(superseded)
-    kept = repeats.groupby("pair").agg(
-        place=("place", "min"),
-        time=("time", "max"),
-        value=("value", "sum" if rule == "sum" else "mean"),
-    )
-    how = {
-        "sum": "they are added up",
-        "mean": "their mean is kept",
-        "latest": "the latest is kept, or the mean of equally late ones",
-    }["mean" if rule == "latest" and np.isnan(times).all() else rule]
-    reason = f"{counted(len(kept), 'pair')} of user and item came more than once, and {how}"
-    report.record("Merged", reason, rows.lines[places])
-    rows = replace(
-        rows, values=rows.values.copy(), times=None if rows.times is None else rows.times.copy()
-    )
-    rows.values[kept["place"]] = kept["value"]
-    if rows.times is not None:
-        rows.times[kept["place"]] = kept["time"]
-    unwanted = np.zeros(len(pairs), bool)
-    unwanted[places] = True
-    unwanted[kept["place"]] = False
-    return rows.without(unwanted)
+    ordered = np.sort(rows.pairs())
+    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    if len(repeated):
+        places = np.flatnonzero(pd.Series(rows.pairs()).isin(repeated))
+        undated = rows.times is None or np.isnan(rows.times[places]).all()
+        how = {
+            "sum": "they are added up",
+            "mean": "their mean is kept",
+            "latest": "the latest is kept, or the mean of equally late ones",
+        }["mean" if rule == "latest" and undated else rule]
+        reason = f"{counted(len(repeated), 'pair')} of user and item came more than once, and {how}"
+        report.record("Merged", reason, rows.lines[places])
+    return rule
 
 
 def filtered(rows: Rows, options: Options, report: Report) -> Rows:
     """Leaving out an item can leave a user with too few ratings, so this goes on until none has."""
-    least = {"user": int(options.min_user_ratings or 0), "item": int(options.min_item_ratings or 0)}
+    least = {"user": options.min_user_ratings or 0, "item": options.min_item_ratings or 0}
     lines: dict[str, list[Codes]] = {side: [] for side in least if least[side] > 1}
     before = None
     while rows is not before:
         before = rows
         for side in lines:
             codes = rows.user_codes if side == "user" else rows.item_codes
-            few = np.bincount(codes)[codes] < least[side]
+            few = np.bincount(codes, ~pd.Series(rows.pairs()).duplicated())[codes] < least[side]
             lines[side].append(rows.lines[few])
             rows = rows.without(few)
     for side, found in lines.items():

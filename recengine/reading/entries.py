@@ -1,5 +1,6 @@
 """What a long or a wide table comes to: a user, an item and a value for each entry."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,8 @@ class Entries:
     """They fill a wide table, so some value may stand for "unrated"."""
     titles: Cells | None = None
     genres: Cells | None = None
+    unrated: Sequence[str] = ()
+    """The items that a wide table names, and that nobody has rated."""
 
 
 def time_column(survey: Survey, options: Options, taken: list[int]) -> int | None:

@@ -10,12 +10,15 @@ import pandas as pd
 import pyarrow as pa
 
 from recengine import progress
+from recengine.dataset.catalogue import Catalogue
 from recengine.dataset.columns import ITEM, RATING, TIMESTAMP, USER
-from recengine.dataset.ratings import Ratings, Scale
+from recengine.dataset.events import Events, MergeRule
+from recengine.dataset.ratings import Ratings
 from recengine.dataset.report import Report
 from recengine.dataset.samples import SAMPLES
+from recengine.dataset.scale import DeclaredScale, Scale
 from recengine.errors import DataError
-from recengine.reading import cleaning, parts, titles
+from recengine.reading import catalogues, cleaning, parts
 from recengine.reading.formats.sources import Part, Source, name_of, parts_of
 from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.long import read_long
@@ -25,7 +28,7 @@ from recengine.reading.table import texts
 from recengine.reading.wide import is_wide, read_wide
 from recengine.runtime.locations import PROJECT
 from recengine.runtime.parameters import unknown_name
-from recengine.runtime.text import counted, quoted
+from recengine.runtime.text import quoted
 
 _log = logging.getLogger("recengine")
 _STEPS = 4
@@ -33,10 +36,11 @@ _STEPS = 4
 
 class _Reading(NamedTuple):
     rows: cleaning.Rows
+    rule: MergeRule
     bounds: tuple[float, float] | None
     """The scale, if it was set."""
-    described: list[pa.Array | None]
-    """The titles and the genres that stood beside the ratings."""
+    catalogue: Catalogue | None
+    """What the table of ratings itself says of the items."""
     others: dict[str, Part]
     """The other tables of the workbook or zip."""
 
@@ -46,9 +50,9 @@ def load(
 ) -> Ratings:
     """The ratings in a path, an open binary file or a DataFrame.
 
-    `items` is a second source, of item titles and genres. The options (`recengine inspect --help`
-    lists them) override the reader's decisions; `ratings.report` tells what those were, and what
-    was left out. Raises `DataError` for input that cannot be read, or that can be read in two ways.
+    `items` is a second source, of the items' titles and attributes. The options (`recengine inspect
+    --help` lists them) override the reader's decisions; `ratings.report` tells what those were, and
+    what was left out. Raises `DataError` for input that cannot be read, or can be read in two ways.
     """
     report = Report()
     ratings = load_into(report, source, items, limits, options)
@@ -61,7 +65,7 @@ def load_into(
     report: Report, source: Source, items: Source | None, limits: Limits, options: Mapping[str, Any]
 ) -> Ratings:
     """`load` without logging. If it fails, `report` tells what had been found by then."""
-    checked = Options.checked(options)
+    checked = Options.checked("load", options)
     given = {"items": None if items is None else name_of(items), **options}
     report.name = name_of(source)
     report.options = {name: each for name, each in given.items() if each is not None}
@@ -73,8 +77,8 @@ def load_into(
 
 
 def rows_in_file_order(source: Source, **options: Any) -> pd.DataFrame:
-    """The rows that `load` keeps, in the file's order, with the columns of `Ratings.to_frame`."""
-    rows = _read(source, LIMITS, Options.checked(options), Report()).rows
+    """The events that `load` keeps, in the file's order, with the columns of `Ratings.events`."""
+    rows = _read(source, LIMITS, Options.checked("load", options), Report()).rows
     users, items = rows.users.ids(rows.user_codes), rows.items.ids(rows.item_codes)
     times = {} if rows.times is None else {TIMESTAMP: rows.times}
     return pd.DataFrame({USER: users, ITEM: items, RATING: rows.values, **times})
@@ -116,26 +120,28 @@ def _read_part(
         pa.default_memory_pool().release_unused()
     with progress.step(2, _STEPS, "Checking the ratings"):
         rows = cleaning.identified(entries, options, report, spellings)
-        described = titles.beside_ratings(rows, entries)
+        catalogue = catalogues.beside_ratings(rows, entries)
         rows = cleaning.on_scale(cleaning.complete(rows, entries, report), entries, options, report)
         del entries
-        rows = cleaning.filtered(cleaning.merged(rows, options.repeats, report), options, report)
-    return _Reading(rows, options.bounds, described, {})
+        rule = cleaning.merge_rule(rows, options.repeats, report)
+        rows = cleaning.filtered(rows, options, report)
+    return _Reading(rows, rule, options.scale, catalogue, {})
 
 
 def _ratings(reading: _Reading, report: Report) -> Ratings:
-    rows = reading.rows
+    rows, bounds = reading.rows, reading.bounds
     with progress.step(3, _STEPS, "Sorting the ratings"):
-        ratings = Ratings.from_codes(
-            rows.users, rows.user_codes, rows.items, rows.item_codes, rows.values, rows.times
-        )
-    scale = Scale(*reading.bounds) if reading.bounds else ratings.scale
-    # A sum of repeats may pass the end of a scale that was set.
-    scale = Scale(min(scale.low, ratings.scale.low), max(scale.high, ratings.scale.high))
+        events = Events(rows.user_codes, rows.item_codes, rows.values, rows.times)
+        ratings = Ratings.from_events(rows.users, rows.items, events, reading.rule)
+    scale = ratings.scale
+    if bounds and reading.rule == "sum":  # a sum of repeats may pass the ends that were set
+        scale = Scale(min(scale.low, bounds[0]), max(scale.high, bounds[1]))
+    elif bounds:
+        scale = DeclaredScale(*bounds)
     report.decisions.append(
         f"The values count interactions ({scale}) and are not opinions: implicit feedback."
         if rows.implicit
-        else f"The scale is {scale}, {'as set' if reading.bounds else 'going by the values'}."
+        else f"The scale is {scale}, {'as set' if bounds else 'going by the values'}."
     )
     return replace(ratings, scale=scale, implicit=rows.implicit, report=report)
 
@@ -148,9 +154,10 @@ def _described(
             return _titled(ratings, parts_of(items, limits), name_of(items), report)
         except DataError as error:
             raise DataError(f"The file of titles cannot be used. {error}") from None
-    if any(text is not None for text in reading.described):
-        report.decisions.append("The items' titles or genres stand beside the ratings.")
-        return titles.described(ratings, reading.rows.items.text, *reading.described)
+    if reading.catalogue is not None:
+        described = ratings.with_catalogue(reading.catalogue)
+        report.decisions.append(catalogues.summary("The table itself", described))
+        return described
     if parts.titles_parts(list(reading.others)):
         try:
             return _titled(ratings, reading.others, None, report)
@@ -168,16 +175,11 @@ def _titled(ratings: Ratings, tables: dict[str, Part], file: str | None, report:
             flag_names = [*filter(None, texts(listed))]
     try:
         table = tables[name](Options(), Report())
-    except (
-        AmbiguousInputError
-    ):  # a header that is taken for a row names no item, and so does no harm
+    except AmbiguousInputError:  # a header that is taken for a row does no harm
         table = tables[name](Options(header="no"), Report())
-    ratings = titles.described_by(ratings, table, flag_names)
-    found = ratings.items.titles
-    titled = 0 if found is None else len(found) - found.null_count
+    ratings = ratings.with_catalogue(catalogues.read_catalogue(ratings, table, flag_names))
     report.decisions.append(
-        f"{quoted(name or file or 'The table of items')} gives titles to {titled:,} of "
-        f"{counted(len(ratings.items), 'item')}{', and genres' * (ratings.genres is not None)}."
+        catalogues.summary(quoted(name or file or "The table of items"), ratings)
     )
     report.doubts += [f"In the table of titles: {each}" for each in table.report.warnings()]
     return ratings

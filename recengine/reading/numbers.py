@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recengine.dataset.arrays import Floats
-from recengine.dataset.ratings import LARGEST_RATING
+from recengine.dataset.scale import LARGEST_RATING
 from recengine.reading.cells import matches, rewritten
 from recengine.reading.options import AmbiguousInputError
 from recengine.runtime.text import quoted

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from recengine.dataset.columns import ITEM, RATING, TITLE
+from recengine.dataset.history import Rated, history_of
 from recengine.dataset.ids import as_text
-from recengine.dataset.query import Rated, history_of
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.report import Report
 from recengine.errors import DataError, OptionError
@@ -15,17 +16,17 @@ from recengine.reading.cells import tidy
 from recengine.reading.formats.sources import Source, parts_of
 from recengine.reading.identities import id_text
 from recengine.reading.limits import LIMITS, Limits
-from recengine.reading.names import meaning
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import Options
-from recengine.reading.table import texts
+from recengine.reading.survey import Survey
+from recengine.reading.table import Table, texts
 
 
 def as_table(ratings: Ratings, rated: Rated) -> pd.DataFrame:
     """Columns item, title (if there are titles) and rating: what `read_own` reads."""
     items, values = history_of(ratings, rated)
-    titles = {} if ratings.items.titles is None else {TITLE: ratings.items.labels(items)}
-    return pd.DataFrame({ITEM: ratings.items.ids(items), **titles, RATING: values})
+    titles = {} if ratings.item_ids.titles is None else {TITLE: ratings.item_ids.labels(items)}
+    return pd.DataFrame({ITEM: ratings.item_ids.ids(items), **titles, RATING: values})
 
 
 def parse_own(ratings: Ratings, settings: Iterable[str]) -> dict[str, float]:
@@ -36,46 +37,44 @@ def parse_own(ratings: Ratings, settings: Iterable[str]) -> dict[str, float]:
         if not equals:
             raise OptionError(f'Write a rating as ITEM=RATING, not "{setting}".')
         pairs.append((item, value))
-    return _by_id(ratings, pairs)
+    return _by_id(ratings, *(tidy(as_text(column)) for column in zip(*pairs, strict=True)))
 
 
 def read_own(ratings: Ratings, source: Source, limits: Limits = LIMITS) -> dict[str, float]:
     """Ratings by id from a table of items (ids or titles) and ratings. A blank is not rated."""
-    report = Report()
-    table = next(iter(parts_of(source, limits).values()))(Options(header="no"), report)
+    part = next(iter(parts_of(source, limits).values()))
+    table = part(Options(header="no"), Report())
+    if table.names is None and len(table) and _is_header(ratings, table):
+        table = part(Options(header="yes"), Report())
     if warnings := table.report.warnings():
         raise DataError(f"Not every row of these ratings can be read. {warnings[0]}")
-    columns = [texts(column) for column in table.columns]
-    names = table.names
-    if names is None and len(table) and _is_header(ratings, [column[0] for column in columns]):
-        names = [column.pop(0) for column in columns]
-    if len(columns) < 2:
+    if len(table.columns) < 2:
         raise DataError("These ratings need two columns: the item's id or title, then its rating.")
-    roles = [meaning(name).role for name in names or []]
-    if "user" in roles and len(set(columns[roles.index("user")]) - {""}) > 1:
-        raise DataError("These are the ratings of several users; give those of one person.")
-    if not names and len(columns) > 2:
+    if not table.names and len(table.columns) > 2:
         raise DataError("With more than two columns, a first row has to name the columns.")
-    item = next((roles.index(role) for role in ("item", "title") if role in roles), 0)
-    value = roles.index("rating") if "rating" in roles else -1
-    items = id_text(as_text(columns[item])).to_pylist() if len(columns[item]) else []
-    pairs = [pair for pair in zip(items, columns[value], strict=True) if pair[1]]
-    if not pairs:
+    survey = Survey(table)
+    if any(len(survey.words(column)) > 1 for column in survey.best("user")):
+        raise DataError("These are the ratings of several users; give those of one person.")
+    item = (survey.best("item") or survey.best("title") or survey.all)[0]
+    items, written = table.cells(item), table.cells((survey.best("rating") or survey.all[-1:])[0])
+    if not (rows := written.filled()).any():
         raise DataError("The file has no ratings.")
-    return _by_id(ratings, pairs)
+    names = id_text(items.text).take(items.codes[rows])
+    return _by_id(ratings, names, written.text.take(written.codes[rows]))
 
 
-def _is_header(ratings: Ratings, row: list[str]) -> bool:
-    return row[0] not in ratings.items and bool(np.isnan(read_numbers(as_text(row[-1]))[0]))
+def _is_header(ratings: Ratings, table: Table) -> bool:
+    """Its words need not be known ones, as the items tell a row of ratings from it."""
+    item, value = (texts(table.columns[column][:1])[0] for column in (0, -1))
+    return item not in ratings.item_ids and bool(np.isnan(read_numbers(as_text(value))[0]))
 
 
-def _by_id(ratings: Ratings, pairs: list[tuple[str, str]]) -> dict[str, float]:
-    names, written = (tidy(as_text(column)) for column in zip(*pairs, strict=True))
+def _by_id(ratings: Ratings, names: pa.Array, written: pa.Array) -> dict[str, float]:
     rated: dict[str, float] = {}
     for name, text, value in zip(
         names.to_pylist(), written.to_pylist(), read_numbers(written), strict=True
     ):
-        item = ratings.items.id(ratings.items.code(name))
+        item = ratings.item_ids.id(ratings.item_ids.code(name))
         if np.isnan(value):
             raise DataError(f'The rating of "{name}" must be a number, not "{text}".')
         if rated.setdefault(item, float(value)) != value:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from recengine.dataset.arrays import Floats
-from recengine.reading.options import NONE, AmbiguousInputError, spelled
+from recengine.reading.options import NONE, AmbiguousInputError
 from recengine.reading.survey import TOP_OF_SCALE
+from recengine.runtime.parameters import spelled
 
 _FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
 _ENOUGH = 10

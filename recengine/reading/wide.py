@@ -11,6 +11,7 @@ from recengine.dataset.layouts import ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
 from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
 from recengine.reading.entries import Entries, time_column, times_in
+from recengine.reading.identities import id_text
 from recengine.reading.limits import Limits
 from recengine.reading.long import NOT_RATINGS, VOTES
 from recengine.reading.names import (
@@ -123,6 +124,7 @@ def read_wide(survey: Survey, limits: Limits, options: Options) -> Entries:
     times = times_in(survey, time, options)
     titled = survey.best("title", besides=[label, *columns]) if items is sides[0] else []
     titles = table.cells(titled[0]) if titled else None
+    named = np.arange(len(heads)) if users is sides[0] else rows.codes[~is_total]
     return Entries(
         users,
         items,
@@ -132,6 +134,9 @@ def read_wide(survey: Survey, limits: Limits, options: Options) -> Entries:
         typed,
         gapless=len(row) == filled.any(axis=1).sum() * len(columns) and not np.isnan(values).any(),
         titles=titles and Cells(titles.text, titles.codes[row]),
+        unrated=id_text(items.text)
+        .take(np.setdiff1d(named, np.flatnonzero(np.bincount(items.codes))))
+        .to_pylist(),
     )
 
 
@@ -290,7 +295,7 @@ def _describe(
         f"named in {quoted(report.chosen[side])}" if side in report.chosen else "numbered from 1"
     )
     timed = f" Times come from {quoted(report.chosen['time'])}." if time is not None else ""
-    layout = OPTIONS["layout"].choices[report.layout]
+    layout = OPTIONS["layout"].meanings[report.layout]
     report.decisions.append(f"{layout}; the {side}s are {named}.{timed}")
     rest = set(survey.all) - {label, time, *columns}
     if unused := [

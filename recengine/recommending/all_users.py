@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from recengine.dataset.columns import ITEM, TITLE
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
-from recengine.methods.registry import AnyMethod
+from recengine.methods.base import AnyMethod
 from recengine.methods.top_n import Genres
 from recengine.runtime.export import to_csv
 
@@ -53,13 +53,13 @@ def lists_for_all(
     model: AnyMethod, n: int = 10, *, genres: Genres = None, min_ratings: int = 1
 ) -> Iterator[pd.DataFrame]:
     """In batches: columns user, rank, item, title (if there are titles) and score."""
-    users = model.ratings.users.text
+    users = model.ratings.users
     for batch in model.recommend_in_batches(users, n, genres=genres, min_ratings=min_ratings):
         yield with_titles(model.ratings, batch)
 
 
 def with_titles(ratings: Ratings, lists: pd.DataFrame) -> pd.DataFrame:
-    ids = ratings.items
+    ids = ratings.item_ids
     if ids.titles is not None:
         lists.insert(3, TITLE, ids.titles.take(ids.codes(lists[ITEM])).to_pandas().astype("str"))
     return lists

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from recengine.dataset.summaries import corner
-from recengine.methods.registry import AnyMethod
+from recengine.methods.base import AnyMethod
 
 
 class Completed(NamedTuple):
@@ -21,7 +21,5 @@ def completed(model: AnyMethod, clip: bool = True) -> Completed:
     table = corner(ratings)
     values, gaps = table.to_numpy(copy=True), table.isna()
     users, items = np.nonzero(gaps.to_numpy())
-    values[users, items] = model.predict(
-        ratings.users.ids(users), ratings.items.ids(items), clip=clip
-    )
+    values[users, items] = model.predict(ratings.users[users], ratings.items[items], clip=clip)
     return Completed(pd.DataFrame(values, table.index, table.columns), gaps)

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from recengine.dataset.columns import ITEM, RATING, TITLE, USER
+from recengine.dataset.history import Rated
 from recengine.dataset.ids import Id
-from recengine.dataset.query import Rated
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.explaining.reasons import reason
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, AnyMethod, method
+from recengine.methods.base import AnyMethod
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method
 from recengine.methods.top_n import Genres
 
 PREDICTED, REASON = "predicted", "reason"
@@ -34,23 +35,27 @@ def explain_list(
     ratings = model.ratings
     require_suited(model, ratings)
     if not isinstance(user, Mapping):
-        user = ratings.users.id(ratings.users.code(user))
+        user = ratings.user_ids.id(ratings.user_ids.code(user))
     listed = model.recommend(user, n, genres=genres, min_ratings=min_ratings).drop(columns=USER)
     items = listed[ITEM]
     listed.insert(
-        2, TITLE, pd.Series(ratings.items.labels(ratings.items.codes(items)), dtype="str")
+        2, TITLE, pd.Series(ratings.item_ids.labels(ratings.item_ids.codes(items)), dtype="str")
     )
     if not ratings.implicit:
         if model.predicts_ratings:
             predictor = model
         listed[PREDICTED] = (predictor or method(DEFAULT_METHOD).fit(ratings)).predict(user, items)
-    reasons = [reason(ratings, model.explain(user, item)) for item in items]
+    unexplained = f"{model.name} gives scores only, and no reasons"
+    reasons = [
+        reason(ratings, model.explain(user, item)) if model.explains else unexplained
+        for item in items
+    ]
     listed[REASON] = pd.Series(reasons, dtype="str")
     return listed
 
 
 def require_suited(model: AnyMethod, ratings: Ratings) -> None:
-    if ratings.implicit and not model.suits_implicit:
+    if not model.suits(ratings):
         raise OptionError(
             f"{model.name} would take these counts for opinions on a scale, so its lists would "
             f"mean nothing. Use a method for implicit feedback, such as {DEFAULT_RANKER}."
@@ -59,9 +64,9 @@ def require_suited(model: AnyMethod, ratings: Ratings) -> None:
 
 def favourites(ratings: Ratings, user: Id, n: int = 10) -> pd.DataFrame:
     """What a user rated highest, the better known first: columns item, title and rating."""
-    items, values = ratings.by_user.row(ratings.users.code(user))
-    best = np.lexsort((-ratings.by_item.counts()[items], -values))[:n]
-    ids = ratings.items
+    items, values = ratings.by_user.row(ratings.user_ids.code(user))
+    best = np.lexsort((-ratings.counts("item")[items], -values))[:n]
+    ids = ratings.item_ids
     return pd.DataFrame(
         {ITEM: ids.ids(items[best]), TITLE: ids.labels(items[best]), RATING: values[best]}
     )

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from recengine.dataset.columns import ITEM, NEIGHBOUR, RANK, SIMILARITY, TITLE, USER
+from recengine.dataset.history import Rated
 from recengine.dataset.ids import Id
-from recengine.dataset.query import Rated
 from recengine.dataset.ratings import Ratings
 from recengine.methods.top_n import Genres, listable, whole_number
 from recengine.neighbours.measures import DEFAULT_MEASURE
@@ -22,7 +22,7 @@ def more_like(
     """The n items nearest to one: columns rank, item, title, similarity, overlap and measure."""
     n, allowed = whole_number("n", n, 1), listable(ratings, genres, min_ratings)
     near = _alike(ratings, item=item, n=ALL).rename(columns={NEIGHBOUR: ITEM})
-    near = near[allowed[ratings.items.codes(near[ITEM])]].head(n).reset_index(drop=True)
+    near = near[allowed[ratings.item_ids.codes(near[ITEM])]].head(n).reset_index(drop=True)
     if TITLE not in near:
         near.insert(1, TITLE, near[ITEM])
     near.insert(0, RANK, near.index + 1)

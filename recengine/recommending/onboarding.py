@@ -3,6 +3,7 @@
 import numpy as np
 
 from recengine.dataset.arrays import Codes, Floats
+from recengine.dataset.columns import GENRES
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.summaries import busiest
 from recengine.neighbours.measures import prepare
@@ -20,20 +21,22 @@ def starters(ratings: Ratings) -> list[str]:
     """The ids of the most rated items, in an order in which each is unlike those just before."""
     items = busiest(ratings, "item", _WELL_KNOWN)
     likeness = grid(prepare(ratings, "item", "jaccard"), items, items)[0]
-    if ratings.genres is not None:
+    if GENRES in ratings.catalogue.attributes:
         likeness = (likeness + _shared_genres(ratings, items)) / 2
-    fame, crowding = ratings.by_item.counts()[items] * 1.0, np.zeros(len(items))
+    fame, crowding = ratings.counts("item")[items] * 1.0, np.zeros(len(items))
     order = []
     for _ in items:
         order.append(best := int(np.argmax(fame / (1 + crowding) ** _VARIETY)))
         fame[best], crowding = -1.0, _MEMORY * crowding + likeness[best]
-    return list(ratings.items.ids(items[order]))
+    return list(ratings.item_ids.ids(items[order]))
 
 
 def _shared_genres(ratings: Ratings, items: Codes) -> Floats:
     """For each pair of items, the share of their genres that both have."""
-    assert ratings.genres is not None
-    flags = ratings.genres.take(items).to_pandas().str.get_dummies("|").to_numpy(float)
+    genres = ratings.catalogue.genres(items)
+    kinds, names = genres.factorize()
+    flags = np.zeros((len(items), len(names)))
+    flags[genres.index, kinds] = 1
     shared, sizes = flags @ flags.T, flags.sum(axis=1)
     return np.asarray(shared / np.maximum(sizes[:, None] + sizes - shared, 1))
 

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Mapping
 from functools import cache
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -13,14 +13,20 @@ from recengine.errors import OptionError
 class Parameter(NamedTuple):
     name: str
     kind: type
-    """`bool`, `int`, `float` or, for one of `choices`, `str`."""
+    """`bool`, `int`, `float` or, for text and for one of `choices`, `str`."""
     default: Any
+    """None leaves the value to be worked out from the data."""
     help: str
     choices: tuple[str, ...]
     low: float | None
     high: float | None
-    usual: tuple[float, float] | None
+    title: str
+    usual: tuple[float, float] | None = None
     """The part of the range that is worth trying, for sliders and the tuner."""
+    meanings: Mapping[str, str] = {}
+    """Each choice in words."""
+    form: str = "a name"
+    """What a text has to be."""
 
     @property
     def allowed(self) -> str:
@@ -28,13 +34,15 @@ class Parameter(NamedTuple):
             return "true or false"
         if self.choices:
             return "one of " + ", ".join(self.choices)
+        if self.kind is str:
+            return self.form
         number = "a whole number" if self.kind is int else "a number"
         return f"{number} from {self.low:,.10g} to {self.high:,.10g}"
 
 
 def usually(low: float, high: float) -> dict[str, Any]:
-    """For a field's `json_schema_extra`: see `Parameter.usual`."""
-    return {"usual": [low, high]}
+    """For a field's `json_schema_extra`, whose keys are further fields of `Parameter`."""
+    return {"usual": (low, high)}
 
 
 class Parameters(BaseModel):
@@ -68,7 +76,9 @@ class Parameters(BaseModel):
     @classmethod
     def _describe(cls, name: str) -> Parameter:
         field = cls.model_fields[name]
-        choices = get_args(field.annotation)
+        kind: Any = field.annotation
+        if type(None) in get_args(kind):
+            kind = get_args(kind)[0]
         bounds = {
             bound: getattr(rule, bound)
             for rule in field.metadata
@@ -78,13 +88,14 @@ class Parameters(BaseModel):
         extra: Any = field.json_schema_extra or {}
         return Parameter(
             name,
-            str if choices else type(field.default),
+            kind if kind in (bool, int, float) else str,
             field.default,
             field.description or "",
-            choices,
+            get_args(kind) if get_origin(kind) is Literal else (),
             bounds.get("ge"),
             bounds.get("le"),
-            tuple(extra["usual"]) if "usual" in extra else None,
+            field.title or name,
+            **extra,
         )
 
 
@@ -97,5 +108,9 @@ def unknown_name(what: str, name: str, known: Collection[str]) -> OptionError:
 
 
 def spelled(value: object) -> str:
-    """A parameter's value as it is written after a method's name."""
-    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+    """A parameter's value as it is typed on the command line."""
+    if isinstance(value, tuple | list | set):
+        return ",".join(map(spelled, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -51,7 +51,7 @@ def test_five_childrens_films_give_a_childrens_list(app, movielens):
         rate(app, title, 5)
         assert titles(app, "own-list") != lists[-1]
         lists.append(titles(app, "own-list"))
-    listed = [movielens.items.code(title) for title in lists[-1]]
+    listed = [movielens.item_ids.code(title) for title in lists[-1]]
     assert len(set(listed)) == 10
     assert not set(lists[-1]) & set(FOR_CHILDREN)
     assert listable(movielens, ["Children", "Animation"])[listed].sum() > 5
@@ -91,7 +91,7 @@ def test_everyones_lists_are_downloaded(app, textbook):
     app.page.get_by_role("button", name="Make the file").click()
     with app.page.expect_download() as download:
         app.page.get_by_role("button", name="Download lists.csv").click()
-    expected = rec.method("ease").fit(textbook).recommend(textbook.users.text)
+    expected = rec.method("ease").fit(textbook).recommend(textbook.user_ids.text)
     pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), expected)
 
 

@@ -38,7 +38,7 @@ def test_it_has_every_part_and_refers_to_no_other_file():
 def test_names_stay_text():
     ratings = rec.load(FILES / "literal-names.csv")
     # One user's rating of every item is held out, and so among the misses.
-    test = from_rows([("<i>Eve</i>", item, 5) for item in ratings.items.text.to_pylist()])
+    test = from_rows([("<i>Eve</i>", item, 5) for item in ratings.item_ids.text.to_pylist()])
     result = rec.compare(ratings, ["bias"], test=test)
     names = {"<i>Eve</i>", "M*A*S*H", "<b>Bold</b>", "[link](x)", "=1+1", "NA", "007", "7"}
     assert names <= set(Parsed(html_report(result)).texts)

@@ -6,6 +6,7 @@ import pytest
 
 import recengine as rec
 from recengine.methods.baselines import UserMean
+from tests.dataset.test_events import MILK
 from tests.evaluation.helpers import dated_frame, run
 from tests.tables import FILES
 
@@ -71,7 +72,7 @@ def test_a_test_file_loses_no_row_to_the_options_for_training(file, tmp_path):
 
 
 def test_a_failed_method_fails_the_command_but_keeps_the_others(file, monkeypatch):
-    monkeypatch.setattr(UserMean, "_fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(UserMean, "learn", lambda *_: 1 / 0)
     status, output = run("evaluate", file, "--methods", "user-mean", "bias")
     assert status == 1
     assert "user-mean failed. ZeroDivisionError" in output
@@ -111,3 +112,11 @@ def test_refusals(file, monkeypatch, arguments, message):
     monkeypatch.chdir(file.parent)
     command, *options = shlex.split(arguments)
     assert message in run(command, file, *options)[0]
+
+
+def test_a_cutoff_holds_out_the_later_events_and_is_repeated(tmp_path):
+    MILK.to_csv(file := tmp_path / "orders.csv", index=False)
+    _, output = run("evaluate", file, "--methods", "popular", "--cutoff", "2024-03-01", "--json")
+    said = json.loads(output)
+    assert "The 5 of 25 events from 2024-03-01 00:00 UTC on are held out." in said["protocol"]
+    assert "--cutoff 2024-03-01" in said["command"]

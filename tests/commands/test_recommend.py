@@ -38,7 +38,7 @@ def test_more_like_an_item(run):
 def test_everyones_lists_as_csv_json_or_parquet(run, tmp_path):
     file = FILES / "play-counts.tsv"
     ratings = rec.load(file)
-    expected = rec.method("ease").fit(ratings).recommend(ratings.users.text, 2)
+    expected = rec.method("ease").fit(ratings).recommend(ratings.user_ids.text, 2)
     command, path = ("recommend", file, "--all", "-n", 2), tmp_path / "lists.parquet"
     assert run(*command, "-o", path)[:2] == (0, "")
     for lists in (

@@ -1,36 +1,41 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import recengine as rec
+from recengine.dataset.scale import DeclaredScale
 from tests.tables import from_rows, random_frame
 
 
 def test_the_sample_is_whole(movielens):
     assert (len(movielens), len(movielens.users), len(movielens.items)) == (100_004, 671, 9_066)
     assert list(movielens.to_frame().columns) == ["user", "item", "rating", "timestamp"]
-    assert movielens.items.titles.null_count == 5
-    assert "Animation" in movielens.genres[movielens.items.code("Toy Story (1995)")].as_py()
+    assert movielens.item_ids.titles.null_count == 5
+    assert "Animation" in set(movielens.catalogue.genres(movielens.item_ids.codes(1)))
 
 
 def test_every_film_has_a_label_of_its_own(movielens):
-    labels = movielens.items.labels(np.arange(len(movielens.items)))
+    labels = movielens.item_ids.labels(np.arange(len(movielens.items)))
     assert len(set(labels)) == len(labels)
     assert {"Hamlet (1996)", "Hamlet (2000) [3598]", "108583"} <= set(labels)
 
 
 def test_search_ignores_case_accents_and_word_order(movielens):
     def best(query):
-        return movielens.items.label(movielens.items.search(query, movielens.by_item.counts())[0])
+        return movielens.item_ids.label(
+            movielens.item_ids.search(query, movielens.by_item.counts())[0]
+        )
 
     assert best("the MATRIX") == "Matrix, The (1999)"
     assert best("leon professional").startswith("Léon")
     assert best("1") == "Toy Story (1995)"
-    assert not len(movielens.items.search("no such film ("))
+    assert not len(movielens.item_ids.search("no such film ("))
 
 
 def test_one_id_space():
-    users = from_rows([("7", "x", 1), ("007", "x", 2), ("12345678901234567", "x", 3)]).users
+    users = from_rows([("7", "x", 1), ("007", "x", 2), ("12345678901234567", "x", 3)]).user_ids
     assert list(users.codes([7, 7.0, "7", "007", "07", 12345678901234567])) == [2, 2, 2, 0, -1, 1]
     assert list(users.codes(pd.Series([7.0, np.nan]))) == [2, -1]
     assert list(users.codes(pd.Categorical(["007"]))) == [0]
@@ -51,7 +56,8 @@ def test_a_subset_equals_the_ratings_of_its_rows(seed):
     subset, rebuilt = ratings.subset(keep), from_rows(ratings.to_frame()[keep])
     pd.testing.assert_frame_equal(subset.to_frame(), rebuilt.to_frame())
     assert (len(subset.users), len(subset.items)) == (len(rebuilt.users), len(rebuilt.items))
-    assert subset.scale == ratings.scale
+    assert subset.scale == rebuilt.scale
+    assert replace(ratings, scale=DeclaredScale(0, 9)).subset(keep).scale == (0, 9)
 
 
 def test_ratings_cannot_be_changed(textbook):
@@ -65,7 +71,7 @@ def test_ratings_cannot_be_changed(textbook):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([("a", "x", 1), ("a", "x", 5)], "more than once"),
+        ([("a", "x", 1e16)], "no larger than"),
         ([("a", "x", np.nan)], "must be a number"),
     ],
 )

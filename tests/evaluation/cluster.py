@@ -111,13 +111,13 @@ class Gate:
         self.open = opened.touch
 
         class Gated(Bias):
-            def _fit(self, ratings):
+            def learn(self, ratings):
                 reached.sign()
                 try:
                     until(lambda: progress.report(0.5) or opened.exists())
                 finally:
                     left.sign()
-                super()._fit(ratings)
+                super().learn(ratings)
 
             def __reduce__(self):  # pickle cannot find a local class by its name
                 return _gated, (folder,), vars(self)

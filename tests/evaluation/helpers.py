@@ -12,8 +12,7 @@ from pydantic import Field
 
 import recengine as rec
 from recengine.cli import main
-from recengine.dataset.ratings import Scale
-from recengine.methods.base import Scores
+from recengine.dataset.scale import Scale
 from recengine.methods.baselines import GlobalMean
 from recengine.runtime.parameters import Parameters, usually
 from tests.tables import random_frame
@@ -81,11 +80,9 @@ class Noisy(GlobalMean):
     name, summary, formula, colour = "noisy", "", "", "#000000"
     Parameters = NoisyParameters
 
-    def _fit(self, ratings):
+    def learn(self, ratings):
         self._mean = ratings.mean
 
-    def _score(self, pairs):
-        random, count = np.random.default_rng(self.parameters.seed), len(pairs.users)
-        return Scores(
-            random.normal(self._mean, self.parameters.noise, count), np.zeros(count, bool)
-        )
+    def score_pairs(self, queries, items):
+        random = np.random.default_rng(self.parameters.seed)
+        return random.normal(self._mean, self.parameters.noise, len(items))

@@ -54,9 +54,9 @@ def test_a_clear_lead_is_named():
 
 
 def test_equals_are_too_close_to_call():
-    result = rec.compare(dated_ratings(0), ["global-mean", "global-mean:damping=1", Noisy(noise=9)])
+    result = rec.compare(dated_ratings(0), ["global-mean", Noisy(noise=0), Noisy(noise=9)])
     assert result.verdict.startswith("Too close to call")
-    assert result.verdict.endswith("ahead of global-mean:damping=1.")
+    assert result.verdict.endswith("ahead of noisy:noise=0.")
 
 
 def test_constant_ratings_have_no_winner():

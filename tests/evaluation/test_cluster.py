@@ -12,14 +12,13 @@ import pytest
 
 pytest.importorskip("distributed")
 
-from tests.dashboard.evaluate.test_page import TABS, Page
-
 import recengine as rec
 from dashboard.evaluate import choices
 from recengine import progress
 from recengine.evaluation.cluster import connection
 from recengine.evaluation.experiment import Entry
 from recengine.methods.registry import METHODS
+from tests.dashboard.evaluate.test_page import TABS, Page
 from tests.evaluation.cluster import Beacon, Cluster, Gate, Log, until
 from tests.evaluation.helpers import Noisy, dated_frame, dated_ratings, figures, quick, run
 
@@ -148,7 +147,7 @@ def test_progress_comes_from_inside_a_fit_and_cancel_stops_the_workers(cluster, 
 
 def test_failures_are_those_of_a_local_run(cluster):
     class Unstable(Noisy):
-        def _fit(self, ratings):
+        def learn(self, ratings):
             self._mean = ratings.mean / (self.parameters.noise <= 0.5)
 
     given = dated_ratings(0), ["bias", Unstable(noise=1), Entry(Unstable(), 12)]

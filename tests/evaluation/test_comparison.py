@@ -72,15 +72,15 @@ def test_models_are_left_alone_and_may_come_twice():
 
 def test_timestamps_reach_the_method_and_their_use_is_noted():
     class Clock(Noisy):
-        def _score(self, pairs):
-            if pairs.timestamps is None:
-                return super()._score(pairs)
-            return super()._score(pairs)._replace(values=1 + pairs.timestamps % 7 / 2)
+        uses_time = True
+
+        def score_pairs(self, queries, items):
+            return 1 + queries.moments % 7 / 2
 
     result = rec.compare(dated_ratings(0), [Clock(), "bias", "item-knn"])
     assert list(result.table["note"].str.startswith("Uses the time")) == [True, False, False]
     expected = 1 + result.experiment.folds[0].test.timestamps % 7 / 2
-    assert list(result.predicted["noisy"]) == list(expected)
+    assert list(result.predicted["clock"]) == list(expected)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_timestamps_reach_the_method_and_their_use_is_noted():
 )
 def test_one_failure_does_not_lose_the_others(score, message):
     class Broken(Noisy):
-        def _fit(self, ratings):
+        def learn(self, ratings):
             self._mean = score()
 
     result = rec.compare(random_ratings(0), ["bias", Broken(), "user-mean"])
@@ -124,8 +124,8 @@ def test_compiling_is_not_counted(monkeypatch):
             return cls.now
 
     class Compiling(Noisy):
-        def _fit(self, ratings):
-            super()._fit(ratings)
+        def learn(self, ratings):
+            super().learn(ratings)
             Clock.now += 2
             with global_compiler_lock:
                 Clock.now += 30
@@ -170,7 +170,7 @@ def test_what_a_fit_left_out_is_said():
         limitation = "Only 3 items fit."
 
     assert wording.notes(rec.compare(random_ratings(0), [Limited()])) == [
-        "noisy: Only 3 items fit."
+        "limited: Only 3 items fit."
     ]
 
 

@@ -6,9 +6,8 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 import recengine as rec
-from recengine.dataset.ratings import Scale
+from recengine.dataset.scale import Scale
 from recengine.evaluation.ranking import usually_liked
-from recengine.methods.base import Scores
 from tests.evaluation.helpers import Noisy, dated_ratings
 from tests.tables import from_rows
 
@@ -16,8 +15,8 @@ from tests.tables import from_rows
 class InOrder(Noisy):
     """Ranks the items by their ids."""
 
-    def _score(self, pairs):
-        return Scores(-1.0 * pairs.items, np.zeros(len(pairs.items), bool))
+    def score_pairs(self, queries, items):
+        return -1.0 * items
 
 
 def judged(liked, items=20, **options):

@@ -48,7 +48,7 @@ def test_sizes():
     ratings = dated_ratings(0)
     assert len(folds_of(ratings, test_share=0.3)[0].test) == round(0.3 * len(ratings))
     folds = folds_of(ratings, split="k-fold", folds=7)
-    assert sorted(folds.rows) == list(range(len(ratings)))
+    assert sorted(np.concatenate(folds.held_out)) == list(range(len(ratings)))
     assert np.ptp([len(test) for _, test in folds]) <= 1
 
 

@@ -40,10 +40,10 @@ def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
     folds, before = fitted_for_last_fold(ratings, options)
     values, random = ratings.values.copy(), np.random.default_rng(0)
     values[folds.held_out[-1]] = random.uniform(-9, 9, len(folds.held_out[-1]))
-    if folds.test is not None:
-        options = {"test": with_values(folds.test, random.uniform(-9, 9, len(folds.test)))}
+    if folds.own_test is not None:
+        options = {"test": with_values(folds.own_test, random.uniform(-9, 9, len(folds.own_test)))}
     noisy_folds, after = fitted_for_last_fold(with_values(ratings, values), options)
-    assert (noisy_folds.actual != folds.actual).any()
+    assert (noisy_folds.tested.values != folds.tested.values).any()
     assert after == before
 
 
@@ -90,7 +90,7 @@ def test_the_seed_drives_the_tuner_and_is_not_tuned():
 
 def test_a_trial_that_diverges_does_not_end_the_search():
     class Unstable(Noisy):
-        def _fit(self, ratings):
+        def learn(self, ratings):
             self._mean = np.nan if self.parameters.noise > 0.5 else ratings.mean
 
     tuning = rec.tune(dated_ratings(0), Unstable(), 8)
@@ -103,9 +103,9 @@ def test_the_test_ratings_are_predicted_once():
     ratings, asked = dated_ratings(0), []
 
     class Watched(Noisy):
-        def predict_in_full(self, users, items, **options):
-            asked.append(set(zip(map(str, users), map(str, items), strict=True)))
-            return super().predict_in_full(users, items, **options)
+        def score_pairs(self, queries, items):
+            asked.append(set(zip(queries.ids(), self.ratings.item_ids.ids(items), strict=True)))
+            return super().score_pairs(queries, items)
 
     test = pairs_of(rec.compare(ratings, [Entry(Watched(), 4)]).experiment.folds[0].test)
     assert len(asked) > 4

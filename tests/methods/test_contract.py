@@ -47,7 +47,7 @@ def predictor(request):
 def everything(model):
     """All that a model says about its ratings: full lists, and predictions if it makes them."""
     ratings = model.ratings
-    lists = model.recommend(ratings.users.text, n=len(ratings.items))
+    lists = model.recommend(ratings.users, n=len(ratings.items))
     return lists, model.predict(*all_pairs(ratings)) if model.predicts_ratings else []
 
 
@@ -81,7 +81,7 @@ def test_a_second_fit_forgets_the_first(model):
 
 def test_terms_add_up(model):
     ratings = random_ratings(5, users=7, items=5)
-    lists = model.fit(ratings).recommend(ratings.users.text, n=5)
+    lists = model.fit(ratings).recommend(ratings.users, n=5)
     scores = {(row.user, row.item): row.score for row in lists.itertuples()}
     if model.predicts_ratings:
         pairs = all_pairs(ratings)
@@ -117,7 +117,7 @@ def test_awkward_tables_give_finite_numbers(model, rows):
     lists, predictions = everything(model.fit(ratings))
     assert len(lists) == len(ratings.users) * len(ratings.items) - len(ratings)
     assert all(ratings.scale.low <= value <= ratings.scale.high for value in predictions)
-    assert np.isfinite(model.explain(ratings.users.id(0), ratings.items.id(0)).unclipped)
+    assert np.isfinite(model.explain(ratings.user_ids.id(0), ratings.item_ids.id(0)).unclipped)
 
 
 def test_asking_for_an_unknown_name_gives_near_matches(model, textbook):
@@ -163,7 +163,7 @@ def test_no_pairs_give_no_predictions(predictor, textbook):
     assert predictor.recommend([]).empty
 
 
-@pytest.mark.parametrize("name", [n for n in PREDICTORS if not isinstance(rec.method(n), LEARNED)])
+@pytest.mark.parametrize("name", PREDICTORS)
 def test_hiding_a_rating_equals_a_refit_without_it(name):
     predictor = rec.method(name)
     lonely = pd.DataFrame(
@@ -179,3 +179,69 @@ def test_hiding_a_rating_equals_a_refit_without_it(name):
         assert (why.fallback is not None) == scores.fell_back[0]
         assert why.actual == row.rating
         assert why.hidden
+
+
+def test_scores_are_those_of_its_lists(model):
+    ratings = random_ratings(10)
+    lists = model.fit(ratings).recommend([*ratings.users, "stranger"], n=100)
+    assert model.score(lists["user"], lists["item"]) == pytest.approx(lists["score"], abs=1e-6)
+    mine = model.recommend({"i0": 5, "i3": 2}, n=100)
+    assert model.score({"i0": 5, "i3": 2}, mine["item"]) == pytest.approx(mine["score"], abs=1e-6)
+
+
+def test_users_and_items_without_ratings_change_nothing(model):
+    frame = random_frame(11)
+    whole = from_rows(frame)
+    gone = whole.to_frame().eval("user in ['u0', 'u5'] or item in ['i1', 'i7']").to_numpy()
+    part = whole.subset(~gone)
+    compact = model.unfitted().fit(from_rows(part.to_frame()))
+    pairs = all_pairs(whole)
+    assert model.fit(part).score(*pairs) == pytest.approx(compact.score(*pairs), abs=1e-9)
+    pd.testing.assert_frame_equal(model.recommend(whole.users), compact.recommend(whole.users))
+    unrated = model.recommend(whole.users, n=100, min_ratings=0)
+    assert model.score(unrated["user"], unrated["item"]) == pytest.approx(
+        unrated["score"], abs=1e-6
+    )
+    for user, item in (("u0", "i0"), ("u1", "i1"), ("u0", "i1")):
+        assert model.explain(user, item).unclipped == pytest.approx(model.score(user, item)[0])
+
+
+def test_a_history_replaces_that_of_its_users_alone(model):
+    model.fit(random_ratings(12))
+    mine, theirs = {"i0": 5, "i3": 2, "i4": 4}, {"i1": 1, "i2": 5}
+    rows = [(user, *pair) for user, own in (("new", mine), ("u2", theirs)) for pair in own.items()]
+    history = from_rows([*rows, ("new", "not in the catalogue", 3)])
+    lists = model.recommend(["u1", "new", "u2", "u0"], n=100, history=history)
+    assert list(lists["user"].unique()) == ["u1", "new", "u2", "u0"]
+    by_user = {
+        user: own.set_index("item")["score"].to_dict() for user, own in lists.groupby("user")
+    }
+    for user, who in (("u1", "u1"), ("new", mine)):
+        alone = model.recommend(who, n=100).set_index("item")["score"].to_dict()
+        assert by_user[user] == pytest.approx(alone, abs=1e-6)
+    assert set(by_user["u2"]) == set(model.ratings.items) - set(theirs)
+
+
+@pytest.mark.parametrize(
+    "name", ["weighted-average", "knn-mean:pool=all", "similarity-sum", "ease"]
+)
+def test_the_fitted_history_given_again_gives_the_same_scores(name):
+    """Which it would not if a user's earlier self were their neighbour."""
+    ratings = random_ratings(13, values=None)
+    model = rec.method(name).fit(ratings)
+    given = model.recommend(ratings.users, history=ratings)
+    assert list(given["score"]) == pytest.approx(list(model.recommend(ratings.users)["score"]))
+
+
+@pytest.mark.parametrize("seconds", [np.inf, 0], ids=["fitted again", "fitted without a fold"])
+def test_a_hidden_value_has_no_effect(model, seconds, monkeypatch):
+    monkeypatch.setattr("recengine.methods.hiding.QUICK_SECONDS", seconds)
+    frame = random_frame(14).assign(timestamp=lambda rows: 1e9 + 7 * rows.index)
+    user, item = frame.loc[0, ["user", "item"]]
+    whys = []
+    for value in (-3, 9):
+        frame.loc[0, "rating"] = value
+        whys.append(model.fit(from_rows(frame)).explain(user, item, hide_rating=True))
+    assert [why.actual for why in whys] == [-3, 9]
+    assert (whys[0].prediction, whys[0].interval) == (whys[1].prediction, whys[1].interval)
+    pd.testing.assert_frame_equal(whys[0].terms, whys[1].terms)

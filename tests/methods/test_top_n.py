@@ -33,7 +33,9 @@ def model(request):
 @pytest.mark.parametrize("rated", [RATED, {"i2": 3}, {}], ids=["some", "one", "none"])
 def test_a_newcomer_gets_exactly_the_unseen_items_with_terms_that_add_up(model, rated):
     listed = model.recommend(rated, n=100)
-    assert sorted(listed["item"]) == sorted(set(model.ratings.items.text.to_pylist()) - set(rated))
+    assert sorted(listed["item"]) == sorted(
+        set(model.ratings.item_ids.text.to_pylist()) - set(rated)
+    )
     assert listed["score"].is_monotonic_decreasing
     for item, score in listed[["item", "score"]].head(3).to_numpy():
         why = model.explain(rated, item)
@@ -46,7 +48,7 @@ def test_a_newcomer_neither_refits_nor_changes_the_model(model, monkeypatch):
     model.explain("u0", "i0")  # what the ratings work out on first use is no part of the model
     model.recommend("u0")
     before = pickle.dumps(model)
-    monkeypatch.setattr(type(model), "_fit", None)
+    monkeypatch.setattr(type(model), "learn", None)
     first = model.recommend(RATED)
     model.recommend({"i0": 1, "i5": 5})
     model.explain(RATED, "i0")
@@ -55,7 +57,7 @@ def test_a_newcomer_neither_refits_nor_changes_the_model(model, monkeypatch):
 
 
 def test_batches_change_no_list(model, monkeypatch):
-    users = [*model.ratings.users.text.to_pylist(), "stranger"]
+    users = [*model.ratings.user_ids.text.to_pylist(), "stranger"]
     whole = model.recommend(users, n=4)
     monkeypatch.setattr(base, "_ROWS_A_BATCH", 8)
     batches = list(model.recommend_in_batches(users, n=4))
@@ -74,7 +76,7 @@ def test_a_newcomer_to_an_awkward_table_gets_the_other_item(name, rows):
 @pytest.mark.parametrize("shape", [{}, {"users": 90, "items": 80, "density": 0.12}])
 def test_a_neighbourhoods_lists_score_as_its_predictions_do(label, shape):
     model = rec.method(label).fit(ratings := random_ratings(1, **shape))
-    lists = model.recommend([*ratings.users.text.to_pylist(), "stranger"], n=100)
+    lists = model.recommend([*ratings.user_ids.text.to_pylist(), "stranger"], n=100)
     expected = model.predict(lists["user"], lists["item"], clip=False)
     np.testing.assert_allclose(lists["score"], expected, atol=1e-9)
 
@@ -163,8 +165,10 @@ def test_a_newcomers_count_may_pass_all_others():
 def test_filters_apply_before_the_list_is_cut(movielens):
     model = rec.method("item-knn").fit(movielens)
     everything = model.recommend("15", n=10_000)
-    codes = movielens.items.codes(everything["item"])
-    genres = movielens.genres.take(codes).to_pandas().fillna("").str.split("|")
+    codes = movielens.item_ids.codes(everything["item"])
+    genres = pd.Series(
+        [each or [] for each in movielens.catalogue.attributes["genres"].take(codes).to_pylist()]
+    )
     passing = genres.map({"Western", "Film-Noir"}.intersection).map(bool)
     passing &= movielens.by_item.counts()[codes] >= 20
     listed = model.recommend("15", genres=["western", "Film-Noir"], min_ratings=20)
@@ -204,7 +208,7 @@ def test_lists_for_all_of_20_000_by_20_000_stay_in_bounded_memory():
     ratings = rec.Ratings.from_columns(users, (users + np.arange(40_000) % 2) % 20_000, users % 5)
     model = rec.method("popular").fit(ratings)
     tracemalloc.start()
-    lists = model.recommend(ratings.users.text)
+    lists = model.recommend(ratings.user_ids.text)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(lists) == 200_000
@@ -214,4 +218,4 @@ def test_lists_for_all_of_20_000_by_20_000_stay_in_bounded_memory():
 def test_nobody_has_a_list_if_everything_is_rated():
     ratings = random_ratings(0, density=1.0)
     assert len(all_pairs(ratings)[0]) == len(ratings)
-    assert rec.method("ease").fit(ratings).recommend(ratings.users.text).empty
+    assert rec.method("ease").fit(ratings).recommend(ratings.user_ids.text).empty

@@ -67,7 +67,7 @@ def test_rows_that_share_little_leave_no_trace_in_the_next_row(measure):
 @pytest.mark.parametrize("value", [5, 0, 0.1, 3.3])
 def test_constant_ratings_are_not_similar(measure, value):
     ratings = random_ratings(0, values=(value,))
-    assert not rec.similarity(ratings, users=ratings.users.text, measure=measure).any(axis=None)
+    assert not rec.similarity(ratings, users=ratings.user_ids.text, measure=measure).any(axis=None)
 
 
 def test_one_shared_rating_is_no_evidence_by_default():
@@ -113,4 +113,4 @@ def test_a_bad_question_says_what_is_wrong(textbook, asked, message):
 
 def test_a_grid_past_the_limit_is_refused(movielens):
     with pytest.raises(rec.OptionError, match="at most 5,000 items"):
-        rec.similarity(movielens, items=movielens.items.text[: LARGEST_GRID + 1])
+        rec.similarity(movielens, items=movielens.item_ids.text[: LARGEST_GRID + 1])

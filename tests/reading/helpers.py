@@ -64,7 +64,9 @@ def pairs(ratings):
 
 
 def titles(ratings):
-    return dict(zip(ratings.items.text.to_pylist(), ratings.items.titles.to_pylist(), strict=True))
+    return dict(
+        zip(ratings.item_ids.text.to_pylist(), ratings.item_ids.titles.to_pylist(), strict=True)
+    )
 
 
 def doubt(content, **options):

@@ -142,15 +142,15 @@ def test_repeats(text, options, kept):
 
 def test_ids_are_text():
     ratings = read("user,item,rating\n1,007,1\n1,7,2\n2,7,3")
-    assert ratings.items.text.to_pylist() == ["007", "7"]
-    assert ratings.users.code(1) == ratings.users.code("1")
+    assert ratings.item_ids.text.to_pylist() == ["007", "7"]
+    assert ratings.user_ids.code(1) == ratings.user_ids.code("1")
 
 
 def test_names_that_differ_in_capitals_raise_a_question():
     text = "user,item,rating\nAna,x,1\nAna ,y,2\nana,z,3"
     assert doubt(text).option == "spellings"
-    assert read(text, spellings="merge").users.text.to_pylist() == ["Ana"]
-    assert read(text, spellings="keep").users.text.to_pylist() == ["Ana", "ana"]
+    assert read(text, spellings="merge").user_ids.text.to_pylist() == ["Ana"]
+    assert read(text, spellings="keep").user_ids.text.to_pylist() == ["Ana", "ana"]
 
 
 def test_ids_that_a_spreadsheet_rounded_are_pointed_out():

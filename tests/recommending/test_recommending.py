@@ -66,10 +66,12 @@ def test_favourites_are_the_highest_then_the_best_known():
 
 def test_more_like_a_film_has_its_sequel_and_obeys_the_filters(movielens):
     assert "Toy Story 2 (1999)" in set(rec.more_like(movielens, "Toy Story (1995)", 3)["title"])
-    codes = movielens.items.codes(rec.more_like(movielens, 1, genres="War", min_ratings=50)["item"])
+    codes = movielens.item_ids.codes(
+        rec.more_like(movielens, 1, genres="War", min_ratings=50)["item"]
+    )
     assert len(codes) == 10
     assert movielens.by_item.counts()[codes].min() >= 50
-    assert movielens.genres.take(codes).to_pandas().str.contains("War").all()
+    assert list(movielens.catalogue.genres(codes)).count("War") == 10
 
 
 def test_likeness_goes_by_overlap_where_the_values_cannot_tell():
@@ -81,10 +83,10 @@ def test_likeness_goes_by_overlap_where_the_values_cannot_tell():
 
 def test_starters_are_well_known_and_more_varied_than_the_most_rated(movielens):
     def genres(codes):
-        return set("|".join(movielens.genres.take(codes).to_pylist()).split("|"))
+        return set(movielens.catalogue.genres(codes))
 
     offered, counts = starters(movielens), movielens.by_item.counts()
-    first = movielens.items.codes(offered[:8])
+    first = movielens.item_ids.codes(offered[:8])
     assert len(set(offered)) == len(offered)
     assert counts[first].min() > 100
     assert len(genres(first)) > len(genres(counts.argsort()[-8:]))
@@ -104,7 +106,7 @@ def test_the_ratings_on_offer_span_the_scale(ends, steps):
 
 
 def test_own_ratings_come_back_as_they_left(movielens, literal_names):
-    names = dict.fromkeys(literal_names.items.text.to_pylist(), 2.5)
+    names = dict.fromkeys(literal_names.item_ids.text.to_pylist(), 2.5)
     for ratings, rated in ((movielens, {"1": 5, "2571": 0.5}), (literal_names, names)):
         assert read_own(ratings, io.BytesIO(to_csv(as_table(ratings, rated)))) == rated
 
@@ -149,7 +151,7 @@ def test_a_typed_rating_may_be_of_an_item_with_an_equals_sign(literal_names):
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_saved_lists_are_every_users_whatever_the_batches(ease, tmp_path, monkeypatch, suffix):
-    expected = ease.recommend(ease.ratings.users.text, n=3)
+    expected = ease.recommend(ease.ratings.user_ids.text, n=3)
     monkeypatch.setattr(base, "_ROWS_A_BATCH", 500)
     rec.save_lists(ease, path := tmp_path / f"lists.{suffix}", n=3)
     saved = pd.read_parquet(path) if suffix == "parquet" else pd.read_csv(path)

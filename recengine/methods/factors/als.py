@@ -60,7 +60,7 @@ class Als(FactorModel[AlsParameters]):
         chosen = self.parameters
         self.ridge = chosen.reg * noise_level(ratings)
         cholesky = np.diag(np.array([chosen.bias_reg] + [self.ridge] * chosen.factors) ** -0.5)
-        sides = [self._entries(ratings, rows) for rows in (ratings.by_item, ratings.by_user)]
+        sides = [self._entries(rows) for rows in (ratings.by_item, ratings.by_user)]
         latest = FIRST_SPREAD * random.standard_normal(
             (len(ratings.users), len(cholesky)), np.float32
         )

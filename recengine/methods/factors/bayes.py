@@ -5,20 +5,18 @@ from statistics import NormalDist
 import numpy as np
 from pydantic import Field
 
-from recengine.dataset.arrays import Codes, Floats
-from recengine.dataset.ids import OneOrMany
-from recengine.dataset.query import History
+from recengine.dataset.arrays import Codes, Floats, distinct
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.errors import OptionError
 from recengine.explaining.terms import Interval, Reasoning
+from recengine.methods.base import USUAL_CHANCE
 from recengine.methods.factors import gibbs
 from recengine.methods.factors.implicit_features import ImplicitFeatures
 from recengine.methods.factors.least_squares import seconds_to_solve
-from recengine.methods.factors.model import FactorModel, People, Seeded, distinct, factors_field
+from recengine.methods.factors.model import FactorModel, People, Seeded, factors_field
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import usually
 
-USUAL_CHANCE = 0.8
 MOST_SWEEPS = 100_000
 
 
@@ -46,17 +44,17 @@ class Bayes(FactorModel[BayesParameters]):
             seconds_to_solve(2 * ratings, rows, chosen.factors + 1) + 2e-8 * rows * chosen.factors
         )
 
-    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+    def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         rows, size = len(ratings.users) + len(ratings.items), self.parameters.factors + 1
         count, each = gibbs.draws_kept(len(ratings), len(ratings.items), self.parameters.factors)
         solving = count * seconds_to_solve(len(ratings), len(ratings.users), size)
         own = Estimate(count * each + 1_000 * rows, solving * min(1, predictions / rows))
-        return super()._estimate(ratings, predictions) + own
+        return super().cost(ratings, predictions) + own
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
         self._implicit_features = ImplicitFeatures(ratings, random)
-        sides = self._entries(ratings, ratings.by_user), self._entries(ratings, ratings.by_item)
+        sides = self._entries(ratings.by_user), self._entries(ratings.by_item)
         posterior = gibbs.sample(
             *sides, self._implicit_features, chosen.factors, chosen.sweeps, random
         )
@@ -64,26 +62,17 @@ class Bayes(FactorModel[BayesParameters]):
         self._vectors = None
         self._noise = random.standard_normal((len(self._draws), chosen.factors + 1), np.float32)
 
-    def _known(self, users: Codes) -> People:
-        rows = self.ratings.by_user.take(users)
-        return People(rows, self._implicit_features.users[users], self._user_weights[users])
+    def _people(self, queries: Queries) -> People:
+        rows, users = super()._people(queries).rows, self._user_rows[queries.users]
+        known = self._implicit_features
+        features = known.users[users] if queries.as_fitted else known.of(rows)
+        return People(rows, features, self._user_weights[users])
 
-    def _newcomer(self, history: History) -> People:
-        return (
-            super()
-            ._newcomer(history)
-            ._replace(features=self._implicit_features.of(history.items)[None])
-        )
-
-    def predict_interval(
-        self, users: OneOrMany, items: OneOrMany, chance: float = USUAL_CHANCE
+    def score_intervals(
+        self, queries: Queries, items: Codes, chance: float
     ) -> tuple[Floats, Floats]:
-        """For each pair, the ends of a range that holds its rating with this chance."""
-        if not 0 < chance < 1:
-            raise OptionError(f"chance must be between 0 and 1, not {chance}.")
-        pairs = self._pairs(users, items)
-        known, rows = distinct(pairs.users)
-        return self._intervals(self._known(known), rows, pairs.items, chance)
+        people, rows = queries.people()
+        return self._intervals(self._people(people), rows, self._item_rows[items], chance)
 
     def _intervals(
         self, people: People, rows: Codes, items: Codes, chance: float
@@ -102,8 +91,7 @@ class Bayes(FactorModel[BayesParameters]):
         centres, scale = self._as_ratings(centres), self.ratings.scale
         return np.clip(centres - reach, *scale), np.clip(centres + reach, *scale)
 
-    def _by_ratings(self, person: People, item: int, scored_as: Codes | People) -> Reasoning:
-        pair = np.zeros(1, np.int32), np.array([item], np.int32)
-        (low,), (high,) = self._intervals(person, *pair, USUAL_CHANCE)
-        reasoning = super()._by_ratings(person, item, scored_as)
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        (low,), (high,) = self.score_intervals(query, np.array([item], np.int32), USUAL_CHANCE)
+        reasoning = super().explain_score(query, item)
         return reasoning._replace(interval=Interval(float(low), float(high), USUAL_CHANCE))

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recengine import progress
-from recengine.dataset.arrays import Codes, Floats
+from recengine.dataset.arrays import Floats
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse
 
 _RANK = 64
 _SPARE = 8
@@ -22,7 +23,7 @@ class ImplicitFeatures:
     """
 
     def __init__(self, ratings: Ratings, random: np.random.Generator) -> None:
-        rows, counts = ratings.by_user, (ratings.by_user.counts(), ratings.by_item.counts())
+        rows, counts = ratings.by_user, (ratings.by_user.counts(), ratings.counts("item"))
         user_scales, item_scales = (count**-_FLATTENING for count in counts)
         values = user_scales[rows.row_codes()] * item_scales[rows.indices]
         matrix = rows.with_values(values).to_scipy().astype(np.float32)
@@ -40,12 +41,12 @@ class ImplicitFeatures:
         directions = axes * np.sqrt(np.maximum(squares[-rank:], 0))
         self.items = _features(directions, _Counts(counts[1])(counts[1]))
 
-    def of(self, items: Codes) -> NDArray[np.float32]:
-        """The features of a user who has rated these items."""
-        if not len(items):
-            return self.users[-1]
-        direction = self._item_directions[items].sum(0, np.float64, keepdims=True)
-        return _features(direction, self._user_counts(np.array([len(items)])))[0]
+    def of(self, histories: Sparse) -> NDArray[np.float32]:
+        """The features of users who have rated these items, a row each."""
+        counts, rated = histories.counts(), histories.with_values(np.ones(len(histories.values)))
+        directions = rated.to_scipy() @ self._item_directions
+        features = _features(directions, self._user_counts(np.maximum(counts, 1)))[:-1]
+        return np.where(counts[:, None] > 0, features, self.users[-1])
 
 
 class _Counts:

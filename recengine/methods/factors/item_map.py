@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.linalg import svds
 
+from recengine.dataset import summaries
 from recengine.dataset.arrays import Codes
 from recengine.dataset.ratings import Ratings
 from recengine.errors import DataError
@@ -29,13 +30,14 @@ def item_map(model: FactorModel[Any], search: str = "") -> ItemMap:
 
     Only the direction of an item's factors counts: their length mostly tells how well known it is.
     """
-    ratings, counts = model.ratings, model.ratings.by_item.counts()
-    if len(counts) < 3 or len(ratings.users) < 2:
+    ratings, counts = model.ratings, model.ratings.counts("item")
+    if len(ratings.items) < 3 or len(ratings.users) < 2:
         raise DataError("A map needs at least three items and two users.")
     if model.predicts_ratings and not np.ptp(ratings.values):
         raise DataError("All ratings are equal, so there are no tastes to map.")
-    busiest = np.argsort(-counts, kind="stable")[:MOST_MAPPED].astype(np.int32)
-    found = ratings.items.search(search, counts)[:MOST_FOUND] if search.strip() else busiest[:0]
+    busiest = summaries.busiest(ratings, "item", MOST_MAPPED)
+    found = ratings.item_ids.search(search, counts) if search.strip() else busiest[:0]
+    found = found[counts[found] > 0][:MOST_FOUND]
     codes = np.append(busiest, np.setdiff1d(found, busiest))
     factors = model.item_factors(codes).astype(np.float64)
     factors /= np.maximum(np.linalg.norm(factors, axis=1, keepdims=True), 1e-9)
@@ -46,7 +48,7 @@ def item_map(model: FactorModel[Any], search: str = "") -> ItemMap:
     _, lengths, axes = svds(among, 2, rng=0)
     y, x = axes @ factors.T
     places = {
-        "label": ratings.items.labels(codes),
+        "label": ratings.item_ids.labels(codes),
         "ratings": counts[codes],
         "genre": _telling_genres(ratings, codes),
         "x": x,
@@ -58,9 +60,7 @@ def item_map(model: FactorModel[Any], search: str = "") -> ItemMap:
 
 def _telling_genres(ratings: Ratings, codes: Codes) -> list[str]:
     """Of each item's genres that are common enough for a colour, the rarest."""
-    if ratings.genres is None:
-        return [OTHER] * len(codes)
-    listed = [(text or "").split("|") for text in ratings.genres.take(codes).to_pylist()]
-    counts = pd.Series([genre for genres in listed[:MOST_MAPPED] for genre in genres if genre])
-    rarest_first = counts.value_counts().index[:_COLOURED_GENRES][::-1]
-    return [next((genre for genre in rarest_first if genre in own), OTHER) for own in listed]
+    genres, telling = ratings.catalogue.genres(codes), np.full(len(codes), OTHER, object)
+    for genre in genres[genres.index < MOST_MAPPED].value_counts().index[:_COLOURED_GENRES]:
+        telling[genres.index[genres == genre]] = genre
+    return list(telling)

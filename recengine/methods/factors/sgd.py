@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from recengine.dataset.arrays import Codes, frozen
+from recengine.dataset.arrays import frozen
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import Reasoning
 from recengine.methods.base import Settings
@@ -88,15 +89,17 @@ class _GradientModel(FactorModel[Settings]):
             np.array(codes[some]) for codes in (ratings.user_codes, ratings.item_codes)
         )
         fitted = items.score(users, rows, columns)
-        errors = self._evidence(ratings, ratings.values[some])[0] - fitted
+        errors = self._evidence(ratings.values[some])[0] - fitted
         self._item_weights /= max(float(np.mean(errors**2)), _LEAST_NOISE)
         around = (users[:-1] - users[-1]).astype(np.float64)
         covariance = around.T @ around / len(around) + 1e-4 * np.eye(around.shape[1])
         typical = users[-1:].astype(np.float64)
         self._draws = [Draw(items, items, typical, np.linalg.cholesky(covariance))]
 
-    def _reason_known(self, user: Codes, item: int) -> Reasoning:
-        ((draw, (vector,)),) = self._vectors_of(user)
+    def _explain_row(self, query: Queries, item: int) -> Reasoning:
+        if not query.as_fitted:
+            return super()._explain_row(query, item)
+        ((draw, (vector,)),) = self._vectors_of(query)
         scored = draw.scored.take(frozen(np.array([item]), np.int32))
         return terms.by_factors(self._wording, self.formula, vector, scored)
 
@@ -125,7 +128,7 @@ class Svd(_GradientModel[SvdParameters]):
 
     def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
         rows, chosen = ratings.by_user, self.parameters
-        sgd_kernels.descend(rows, self._entries(ratings, rows), learned, chosen.pace, chosen.epochs)
+        sgd_kernels.descend(rows, self._entries(rows), learned, chosen.pace, chosen.epochs)
 
 
 class Svdpp(Svd):
@@ -137,7 +140,7 @@ class Svdpp(Svd):
 
     def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
         rows, chosen = ratings.by_user, self.parameters
-        implicit, entries = self._scattered(rows.width, random), self._entries(ratings, rows)
+        implicit, entries = self._scattered(rows.width, random), self._entries(rows)
         sgd_kernels.descend_with_implicit(entries, learned, implicit, chosen.pace, chosen.epochs)
         shares = rows.with_values(np.repeat(rows.counts() ** -0.5, rows.counts()))
         learned.users[:] += shares.to_scipy() @ implicit
@@ -162,7 +165,7 @@ class Nmf(_GradientModel[NmfParameters]):
         # A rarely rated item keeps much of its start, so starts near 0 would stay on as noise.
         starts = (random.random((count, chosen.factors), np.float32) for count in counts)
         tables = [as_padded(0.5 + 0.5 * start) for start in starts]
-        sides = [self._entries(ratings, rows) for rows in (ratings.by_user, ratings.by_item)]
+        sides = [self._entries(rows) for rows in (ratings.by_user, ratings.by_item)]
         sgd_kernels.rescale(sides, tables, chosen.reg, chosen.epochs)
         users, items = (table[:, : chosen.factors] for table in tables)
         design = with_unknown(items, items.mean(0))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from recengine.dataset.arrays import Codes, Floats
+from recengine.dataset.arrays import Codes, Flags, Floats
 from recengine.dataset.columns import NEIGHBOUR, RATING
+from recengine.dataset.history import History
 from recengine.dataset.ids import Ids
-from recengine.dataset.query import History
 from recengine.explaining import latex
 from recengine.explaining.latex import operand
 from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Reasoning, list_terms
@@ -53,9 +53,12 @@ def split(
 
 
 def by_ratings(
-    wording: Wording, parts: list[Parts], history: History, item: int, score: float
+    wording: Wording, parts: list[Parts], history: History, own: Flags, score: float
 ) -> Reasoning:
-    """`parts` has one entry a draw. `score` is what the model gives, in single precision."""
+    """`parts` has one entry a draw. `score` is what the model gives, in single precision.
+
+    `own` flags the item itself in the history.
+    """
     ids, centre, spread, biased, predicts = wording
     offset, prior, weights, expected, contributions = (
         np.mean(part, axis=0) for part in zip(*parts, strict=True)
@@ -76,7 +79,6 @@ def by_ratings(
     if prior:
         base["Users of this kind"] = prior
         symbols.append(r"\bar p\cdot q_i")
-    own = history.items == item
     if own.any():
         base["Their own rating of it"] = contributions[own][0]
     order = np.argsort(-np.abs(contributions), kind="stable")
@@ -103,7 +105,8 @@ def by_factors(wording: Wording, formula: str, user: Numbers, item: Items) -> Re
         base["Item's bias"] = wording.spread * float(item.offsets[0])
     order = np.argsort(-np.abs(products), kind="stable")
     rows = pd.DataFrame({TERM: [f"Factor {n + 1}" for n in order], CONTRIBUTION: products[order]})
-    return Reasoning(list_terms(base, rows), (formula, *_sums(base, products[order])))
+    steps = formula, *_sums(base, products[order])
+    return Reasoning(list_terms(base, rows), steps, common_terms=1 + wording.biased)
 
 
 def _sums(base: dict[str, float], shares: Floats) -> tuple[str, str]:

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets
 from recengine.dataset.ratings import Ratings
-from recengine.methods.base import Method, Pairs
-from recengine.methods.knn.model import Neighbourhood, average
-from recengine.neighbours.search import Neighbours, everyone, nearest
+from recengine.methods.base import Method
+from recengine.methods.knn.model import Neighbourhood, Pairs, average
+from recengine.neighbours.search import Neighbours, nearest_of_all
 from recengine.neighbours.top_k import INELIGIBLE, key_of
 from recengine.runtime.kernels import kernel
 
@@ -38,10 +38,7 @@ def has_k(model: Method[Any]) -> bool:
 def squared_errors_by_k(model: Neighbourhood[Any], test: Ratings) -> Floats:
     """The sum of squared errors on `test` for each k from 1 to the fitted model's own."""
     train, config, actual = model.ratings, model.config, test.values
-    pairs = Pairs(
-        train.users.codes(test.users.text)[test.user_codes],
-        train.items.codes(test.items.text)[test.item_codes],
-    )
+    pairs = Pairs(train.if_rated("user", test.user_codes), train.if_rated("item", test.item_codes))
     rows = model._rows_and_columns(pairs)[0]
     guesses = model._centering.without_neighbours(pairs.users, pairs.items)
     low, high = map(float, train.scale)
@@ -82,8 +79,8 @@ def _order_among_all(
     model: Neighbourhood[Any], row: np.int32, found: Neighbours
 ) -> tuple[Offsets, Codes]:
     """Like `_order`, for one row's queries, with `_NOBODY` where a neighbour lacks the rating."""
-    space, asked = model._space, np.array([row])
-    near = nearest(space, everyone(space), asked, np.zeros(1, np.int32), model.config.selection)
+    space = model._space
+    near = nearest_of_all(space, int(row), model.config.selection)
     ranks = np.argsort(near.best_first())
     places = np.searchsorted(near.entries, space.columns.indices[found.entries])
     starts = np.arange(len(found.starts)) * len(ranks)

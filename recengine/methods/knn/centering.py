@@ -8,9 +8,8 @@ import numpy as np
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats, lookup
 from recengine.dataset.biases import Biases
 from recengine.dataset.ids import Side, other_side
-from recengine.dataset.query import History
 from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import Sparse, one_row
+from recengine.dataset.sparse import Sparse
 from recengine.neighbours.measures import centred
 
 CenteringName = Literal["none", "mean", "zscore", "baseline"]
@@ -41,19 +40,19 @@ class Centering:
 
     def _spreads_of(self, rows: Sparse, means: Floats) -> Floats:
         squares = centred(rows, means, self._by_column).values ** 2
-        spreads = np.sqrt(rows.row_sums(squares) / rows.counts())
+        spreads = np.sqrt(rows.with_values(squares).row_means())
         return np.where(spreads > 0, spreads, self._usual_spread)
 
-    def with_newcomer(self, history: History, biases: Biases | None) -> Self:
-        """A copy with one more user at the end. `biases` end with theirs."""
-        joined, mean = copy(self), history.values.mean(keepdims=True)
+    def with_newcomers(self, histories: Sparse, biases: Biases | None) -> Self:
+        """A copy with more users at the end. `biases` end with theirs."""
+        joined, means = copy(self), histories.row_means()
         joined._biases = None if self._biases is None else biases
-        joined._means = self._means | {"user": np.append(self._means["user"], mean)}
+        joined._means = self._means | {"user": np.append(self._means["user"], means)}
         joined._set_centres()
         if self.side == "user":
-            row = one_row(*history, len(self._by_column))
-            spread = self._spreads_of(row, mean) if self.name == "zscore" else 1.0
-            joined.spreads = np.append(self.spreads, spread)
+            scaled = self.name == "zscore"
+            spreads = self._spreads_of(histories, means) if scaled else np.ones(len(means))
+            joined.spreads = np.append(self.spreads, spreads)
         return joined
 
     def centres(self, rows: Codes, columns: Codes) -> Floats:
@@ -100,6 +99,11 @@ class Centering:
             if (code := user if side == "user" else item) != UNKNOWN:
                 return {f"{side.capitalize()}'s mean": self._means[side][code]}
         return {"Global mean": self._mean}
+
+    @property
+    def common_terms(self) -> int:
+        """How many of `terms_without_neighbours` are the same for every item."""
+        return 1 if self._biases is None else 2
 
     @property
     def _sides_to_try(self) -> tuple[Side, ...]:

@@ -6,7 +6,7 @@ Fitting only prepares the ratings; similarities are computed for the rows that a
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,16 +16,15 @@ from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
 from recengine.dataset.biases import fit_biases
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, RATING, SIMILARITY
 from recengine.dataset.ids import other_side
-from recengine.dataset.query import History
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import one_row
 from recengine.explaining import latex
 from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Reasoning, list_terms
-from recengine.methods.base import Method, Pairs, Scores, Settings, lacking_ratings
+from recengine.methods.base import Method, Scores, Settings, lacking_ratings
 from recengine.methods.knn.centering import Centering
 from recengine.methods.knn.config import KnnConfig, in_numbers, in_symbols
 from recengine.neighbours.cost import searching
-from recengine.neighbours.measures import prepare, with_newcomer
+from recengine.neighbours.measures import prepare, with_newcomers
 from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
 from recengine.neighbours.sweep import sweep
 from recengine.runtime.estimates import Estimate
@@ -33,9 +32,18 @@ from recengine.runtime.kernels import kernel
 from recengine.runtime.threads import THREADS
 
 
+class Pairs(NamedTuple):
+    """`UNKNOWN` stands for a user or an item without a rating."""
+
+    users: Codes
+    items: Codes
+
+
 class Neighbourhood(Method[Settings]):
+    suits_implicit = False
+
     @property
-    def _scores_a_batch(self) -> int:
+    def scores_a_batch(self) -> int:
         # Between items, every batch computes the similarities anew.
         return 32_000_000 if self.config.side == "item" and self.config.sweeps else 2_000_000
 
@@ -47,13 +55,13 @@ class Neighbourhood(Method[Settings]):
     def formula(self) -> str:
         return in_symbols(self.config)
 
-    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+    def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         height = len(ratings.ids(self.config.side))
         prepared = Estimate(32 * len(ratings) + 120 * THREADS * height, 4e-8 * len(ratings))
         passes = 2 if self.config.measure == "pearson" else 1
         return prepared + searching(ratings, self.config.side, predictions, passes)
 
-    def _fit(self, ratings: Ratings) -> None:
+    def learn(self, ratings: Ratings) -> None:
         config = self.config
         biases = None
         if config.biases and (
@@ -68,32 +76,45 @@ class Neighbourhood(Method[Settings]):
         else:
             self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
 
-    def _with_newcomer(self, history: History) -> tuple[Self, int]:
-        """A copy in which a newcomer is the last user, and their code. No similarity changes."""
-        if not len(history.items):
-            return self, UNKNOWN
+    def _joined_by(self, queries: Queries) -> tuple[Self, Codes]:
+        """A model in which those who ask are users, and their codes. No similarity changes."""
+        if queries.as_fitted:
+            return self, queries.users
         config, ratings, joined = self.config, self.ratings, copy(self)
-        biases, user = self._biases, len(ratings.users)
+        people, places = queries.people()
+        histories, biases, first = people.histories(), self._biases, len(ratings.user_ids)
         if biases and config.biases:
-            biases = biases.with_newcomer(history, config.biases.user_reg)
-        joined._centering = self._centering.with_newcomer(history, biases)
+            biases = biases.with_newcomers(histories, config.biases.user_reg)
+        joined._centering = self._centering.with_newcomers(histories, biases)
         if config.side == "user":
-            joined._space = with_newcomer(self._space, ratings, config.measure, history, biases)
+            joined._space = with_newcomers(self._space, ratings, config.measure, people, biases)
         else:
-            own = joined._centering.deviations(one_row(*history, len(ratings.items)), user)
-            joined._columns = self._columns.with_row(*history)
+            own = joined._centering.deviations(histories, first)
+            joined._columns = self._columns.with_rows(histories)
             joined._deviations = joined._columns.with_values(
                 np.append(self._deviations.values, own)
             )
-        return joined, user
+        return joined, np.where(queries.has_history(), first + places, UNKNOWN).astype(np.int32)
 
-    def _score_newcomer(self, history: History) -> Floats:
-        joined, user = self._with_newcomer(history)
-        return joined._score_all(np.array([user], np.int32)).ravel()
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        model, users = self._joined_by(queries)
+        return model._score(Pairs(users, self.ratings.if_rated("item", items)))
 
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        joined, user = self._with_newcomer(history)
-        return joined._reason(user, item)
+    def score_items(self, queries: Queries) -> Floats:
+        if not self.config.sweeps:
+            return super().score_items(queries)
+        model, users = self._joined_by(queries)
+        scores = model._sweep(users)
+        if (strangers := np.flatnonzero(users == UNKNOWN)).size:
+            scores[strangers] = super().score_items(queries.take(strangers[:1]))
+        unrated = model._score(Pairs(users, np.full_like(users, UNKNOWN))).values
+        scores[:, self.ratings.counts("item") == 0] = unrated[:, None]
+        return scores
+
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        model, (user,) = self._joined_by(query)
+        reasoning = model._reason(user, self.ratings.if_rated("item", item))
+        return reasoning._replace(common_terms=self._centering.common_terms)
 
     def _score(self, pairs: Pairs) -> Scores:
         config = self.config
@@ -115,13 +136,10 @@ class Neighbourhood(Method[Settings]):
         values = average(guesses, spreads, deviations, weights, config.damping, centred)
         return Scores(values, weights == 0)
 
-    def _score_all(self, users: Codes) -> Floats:
+    def _sweep(self, users: Codes) -> Floats:
+        """Every item's score; only those of users and items with ratings mean anything."""
         config, known = self.config, np.flatnonzero(users != UNKNOWN)
-        if not config.sweeps:
-            return super()._score_all(users)
-        scores = np.empty((len(users), len(self.ratings.items)))
-        if len(known) < len(users):
-            scores[users == UNKNOWN] = super()._score_all(np.array([UNKNOWN], np.int32))
+        scores = np.empty((len(users), len(self.ratings.catalogue)))
         items = np.arange(scores.shape[1], dtype=np.int32)
 
         def combine(users: Codes, items: Codes, sums: Floats) -> Floats:
@@ -222,7 +240,7 @@ class Neighbourhood(Method[Settings]):
 
     def _reason_without_neighbours(self, pair: Pairs, base: dict[str, float]) -> Reasoning:
         config = self.config
-        cause = lacking_ratings(pair.users[0], pair.items[0])
+        cause = lacking_ratings(pair.users[0] != UNKNOWN, pair.items[0] != UNKNOWN)
         if cause is None and config.from_everyone:
             cause = f"None of the {config.selection.k} nearest users has rated the item"
         elif cause is None:

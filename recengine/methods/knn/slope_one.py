@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, frozen, lookup
+from recengine.dataset.biases import damped_means
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, RATING
-from recengine.dataset.query import History
+from recengine.dataset.history import History
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import Sparse, one_row
+from recengine.dataset.sparse import Sparse
 from recengine.explaining import latex
 from recengine.explaining.latex import number, operand
 from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Reasoning, list_terms
-from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
+from recengine.methods.base import Method, Scores, lacking_ratings
 from recengine.neighbours.cost import searching
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.kernels import kernel
@@ -31,54 +33,39 @@ class SlopeOne(Method[Parameters]):
     summary = "The user's other ratings, each moved by how much better people like this item."
     formula = r"\frac{\sum_j n_{ij}\,(r_{uj}+d_{ij})}{\sum_j n_{ij}}"
     colour = "#6F8F2F"
-    Parameters = Parameters
+    suits_implicit = False
 
-    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
+    def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         ways = searching(ratings, "user", predictions), searching(ratings, "item", predictions)
         return min(ways, key=lambda way: way.seconds)
 
-    def _fit(self, ratings: Ratings) -> None:
+    def learn(self, ratings: Ratings) -> None:
         self._mean = ratings.mean
-        self._user_means = ratings.by_user.row_means()
-        self._item_means = ratings.by_item.row_means()
+        self._item_means = damped_means(ratings.by_item, ratings.mean)
 
-    def _score(self, pairs: Pairs) -> Scores:
-        known = np.flatnonzero((pairs.users != UNKNOWN) & (pairs.items != UNKNOWN))
-        users, items = pairs.users[known], pairs.items[known]
-        by_user, by_item = self.ratings.by_user, self.ratings.by_item
-        ways = (by_user, by_item, users, items), (by_item, by_user, items, users)
+    def score_pairs(self, queries: Queries, items: Codes) -> Scores:
+        histories, by_item = queries.source.by_user, self.ratings.by_item
+        has_history = queries.has_history()
+        known = np.flatnonzero(has_history & (self.ratings.if_rated("item", items) != UNKNOWN))
+        asked = queries.rows[known], items[known]
+        ways = [(histories, by_item, *asked)]
+        if queries.as_fitted:  # the sum can be taken from either side
+            ways.append((by_item, histories, asked[1], asked[0]))
         steps = [_steps(*way) for way in ways]
-        cheaper = int(steps[1] < steps[0])
-        values = np.full(len(pairs.users), np.nan)
-        values[known] = _estimates(*ways[cheaper], steps[cheaper])
-        guesses = lookup(self._item_means, pairs.items, self._mean)
-        guesses = lookup(self._user_means, pairs.users, guesses)
+        values = np.full(len(items), np.nan)
+        values[known] = _estimates(*ways[int(np.argmin(steps))], min(steps), queries.as_fitted)
+        item_means = lookup(self._item_means, items, self._mean)
+        guesses = np.where(has_history, histories.row_means()[queries.rows], item_means)
         return Scores(np.where(np.isnan(values), guesses, values), np.isnan(values))
 
-    def _score_newcomer(self, history: History) -> Floats:
-        if not len(history.items):
-            return self._item_means.copy()
-        width = len(self.ratings.items)
-        row = one_row(*history, width)
-        queries = frozen(np.arange(width), np.int32)
-        values = np.empty(width)
-        _answer_rows(row, self.ratings.by_item, False, np.array([0, width]), queries, 0, 1, values)
-        return np.where(np.isnan(values), history.values.mean(), values)
-
-    def _reason(self, user: int, item: int) -> Reasoning:
-        if UNKNOWN in (user, item):
-            base = {"Global mean": self._mean}
-            if user != UNKNOWN:
-                base = {"User's mean": self._user_means[user]}
-            elif item != UNKNOWN:
-                base = {"Item's mean": self._item_means[item]}
-            return _fall_back(str(lacking_ratings(user, item)), base)
-        return self._reason_from(History(*self.ratings.by_user.row(user)), item, user)
-
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        if not len(history.items):
-            return self._reason(UNKNOWN, item)
-        return self._reason_from(history, item, UNKNOWN)
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        history, is_rated = query.history(), self.ratings.counts("item")[item] > 0
+        if lacking := lacking_ratings(len(history.items) > 0, is_rated):
+            base = {"Item's mean" if is_rated else "Global mean": self._item_means[item]}
+            if len(history.items):
+                base = {"User's mean": history.values.mean()}
+            return _fall_back(lacking, base)
+        return self._reason_from(history, item, query.users[0] if query.as_fitted else UNKNOWN)
 
     def _reason_from(self, history: History, item: int, user: int) -> Reasoning:
         raters, given = self.ratings.by_item.row(item)
@@ -95,8 +82,8 @@ class SlopeOne(Method[Parameters]):
         counts, values, codes = counts[used], history.values[used], history.items[used]
         slopes, weights = gaps[used] / counts, counts / counts.sum()
         terms = {
-            TERM: self.ratings.items.labels(codes),
-            NEIGHBOUR: self.ratings.items.ids(codes),
+            TERM: self.ratings.item_ids.labels(codes),
+            NEIGHBOUR: self.ratings.item_ids.ids(codes),
             OVERLAP: counts,
             RATING: values,
             EXPECTED: mean - slopes,
@@ -125,20 +112,27 @@ def _fall_back(cause: str, base: dict[str, float]) -> Reasoning:
 def _steps(rows: Sparse, columns: Sparse, asked_rows: Codes, asked_columns: Codes) -> float:
     """About how many additions it takes to answer row by row."""
     lengths = columns.counts()
-    walks = np.add.reduceat(lengths[rows.indices], rows.starts[:-1])
+    walks = rows.row_sums(lengths[rows.indices])
     asked = np.bincount(asked_rows, minlength=rows.height) > 0
     return float(walks[asked].sum() + lengths[asked_columns].sum())
 
 
 def _estimates(
-    rows: Sparse, columns: Sparse, asked_rows: Codes, asked_columns: Codes, steps: float
+    rows: Sparse,
+    columns: Sparse,
+    asked_rows: Codes,
+    asked_columns: Codes,
+    steps: float,
+    among_them: bool,
 ) -> Floats:
     order = np.argsort(asked_rows, kind="stable")
     starts = np.searchsorted(asked_rows[order], np.arange(rows.height + 1))
     queries, values = frozen(asked_columns[order], np.int32), np.empty(len(order))
     count = 1 if steps < _STEPS_A_TASK / 20 else 2 * THREADS + int(steps / _STEPS_A_TASK)
     run_all(
-        lambda first: _answer_rows(rows, columns, True, starts, queries, first, count, values),
+        lambda first: _answer_rows(
+            rows, columns, among_them, starts, queries, first, count, values
+        ),
         range(count),
     )
     estimates = np.empty(len(order))

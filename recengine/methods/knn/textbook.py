@@ -17,7 +17,6 @@ class WeightedAverage(Neighbourhood[Parameters]):
         "Everyone else's rating of the item, weighted by their Pearson similarity to the user."
     )
     colour = "#E5533D"
-    Parameters = Parameters
     config = KnnConfig("user", "pearson", NeighbourSelection())
 
 
@@ -25,7 +24,6 @@ class AdjustedAverage(Neighbourhood[Parameters]):
     name = "adjusted-average"
     summary = "The user's mean, moved by how far similar users rated the item from their own means."
     colour = "#F08A24"
-    Parameters = Parameters
     config = KnnConfig("user", "pearson", NeighbourSelection(), centering="mean")
 
 

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from recengine.dataset.arrays import UNKNOWN, Codes, Floats
+from recengine.dataset.arrays import UNKNOWN, Floats
 from recengine.dataset.columns import NEIGHBOUR, RATING
-from recengine.dataset.query import History
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import Sparse, one_row
 from recengine.explaining import latex
 from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
-from recengine.methods.base import Method, Pairs, Scores, lacking_ratings
-from recengine.methods.lists.confidence import strength
+from recengine.methods.base import lacking_ratings
+from recengine.methods.lists.confidence import Strength
 from recengine.methods.lists.ease_weights import fit_weights, square_to_invert
+from recengine.methods.lists.ranker import Ranker
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import Parameters, usually
 from recengine.runtime.threads import one_blas_thread, run_all
@@ -65,27 +65,27 @@ class EaseParameters(Parameters):
     )
 
 
-class Ease(Method[EaseParameters]):
+class Ease(Ranker[EaseParameters]):
     name = "ease"
     summary = "Ranks items by how well the user's own items foretell them; predicts no rating."
     formula = r"p_i+\sum_j c_{uj}\,w_{ji}"
     colour = "#E11D48"
     Parameters = EaseParameters
-    predicts_ratings = False
-    suits_implicit = True
 
-    def _estimate(self, ratings: Ratings, predictions: int) -> Estimate:
-        side, precision = square_to_invert(ratings.by_user, self.parameters.memory * 10**6)
+    def cost(self, ratings: Ratings, predictions: int) -> Estimate:
+        side, precision = square_to_invert(
+            len(ratings.users), len(ratings.items), self.parameters.memory * 10**6
+        )
         inverting = Estimate(precision.itemsize * side**2, 1.5e-12 * precision.itemsize * side**3)
         return inverting + Estimate(40 * len(ratings) + 5_000 * side, 1.5e-7 * len(ratings))
 
-    def _fit(self, ratings: Ratings) -> None:
-        chosen, strengths = self.parameters, strength(ratings, ratings.values)
-        self._histories = ratings.by_user.with_values(strengths)
+    def learn(self, ratings: Ratings) -> None:
+        chosen, self._strength = self.parameters, Strength.of(ratings)
+        strengths = self._strength(ratings.values)
         squares = strengths / strengths.mean()
-        totals = np.bincount(ratings.item_codes, squares)
+        totals = np.bincount(ratings.item_codes, squares, len(ratings.catalogue))
         self._start = _POPULARITY * totals / len(ratings.users)
-        self._counts = np.bincount(ratings.item_codes)
+        self._counts = np.maximum(ratings.counts("item"), 1)
         self._weights = fit_weights(
             ratings.by_user.with_values(np.sqrt(squares)),
             chosen.reg + chosen.popular_reg * totals,
@@ -103,33 +103,27 @@ class Ease(Method[EaseParameters]):
             "Raise its memory parameter to take in more."
         )
 
-    def _score(self, pairs: Pairs) -> Scores:
-        users, rows = np.unique(pairs.users, return_inverse=True)
-        values = np.where(pairs.items == UNKNOWN, 0.0, self._score_all(users)[rows, pairs.items])
-        return Scores(values, (pairs.users == UNKNOWN) | (pairs.items == UNKNOWN))
-
     @property
-    def _scores_a_batch(self) -> int:
+    def scores_a_batch(self) -> int:
         return 8_000_000
 
-    def _score_all(self, users: Codes) -> Floats:
-        return self._score_histories(self._histories.take(users), self.parameters.novelty)
+    def _novelties(self, queries: Queries) -> Floats:
+        chosen, counts = self.parameters, queries.source.counts("user")[queries.rows]
+        is_newcomer = (queries.users == UNKNOWN) & queries.has_history()
+        left = is_newcomer * _HANDFUL / np.maximum(_HANDFUL, counts)
+        return np.asarray(chosen.novelty + left * chosen.newcomer_novelty)
 
-    def _score_newcomer(self, history: History) -> Floats:
-        strengths = strength(self.ratings, history.values)
-        own = one_row(history.items, strengths, len(self._start))
-        return self._score_histories(own, self._novelty_for(history)).ravel()
-
-    def _novelty_for(self, newcomer: History) -> float:
-        left = _HANDFUL / max(_HANDFUL, len(newcomer.items))
-        return self.parameters.novelty + left * self.parameters.newcomer_novelty
-
-    def _score_histories(self, histories: Sparse, novelty: float) -> Floats:
-        scores, discounts = np.empty((histories.height, histories.width)), self._counts**-novelty
+    def score_items(self, queries: Queries) -> Floats:
+        histories = queries.histories()
+        histories = histories.with_values(self._strength(histories.values))
+        scores, novelties = np.empty((len(queries), histories.width)), self._novelties(queries)
 
         def score(first: int) -> None:
             own = scores[first : first + _USERS_A_TASK]
             rows = np.arange(first, first + len(own), dtype=np.int32)
+            powers, places = np.unique(novelties[rows], return_inverse=True)
+            discounts = self._counts ** -powers[:, None]
+            discounts = discounts[places] if len(powers) > 1 else discounts
             np.multiply(self._weights.times(histories.take(rows)), discounts, out=own)
             own += self._start + _ROUNDER
             own -= _ROUNDER
@@ -138,35 +132,25 @@ class Ease(Method[EaseParameters]):
             run_all(score, range(0, len(scores), _USERS_A_TASK))
         return scores
 
-    def _reason(self, user: int, item: int) -> Reasoning:
-        own = self.ratings.by_user.take(np.array([user], np.int32))
-        return self._reason_from(History(own.indices, own.values), item, self.parameters.novelty)
-
-    def _reason_without(self, position: int) -> tuple[Reasoning, str]:
-        how = "Left out of the user's side only; the weights between items have seen it."
-        return self._reason(*self.ratings.pair_at(position)), how
-
-    def _reason_newcomer(self, history: History, item: int) -> Reasoning:
-        return self._reason_from(history, item, self._novelty_for(history))
-
-    def _reason_from(self, history: History, item: int, novelty: float) -> Reasoning:
+    def explain_score(self, query: Queries, item: int) -> Reasoning:
+        history, (novelty,) = query.history(), self._novelties(query)
         others = history.items != item
         items, values = history.items[others], history.values[others]
-        if item == UNKNOWN:
+        if not self.ratings.counts("item")[item]:
             fallback = "The item has no other rating, so this is 0."
             return Reasoning(list_terms({"Item's popularity": 0.0}), ("p_i",), fallback)
         base = {"Item's popularity": self._start[item]}
         if not len(items):
-            fallback = f"{lacking_ratings(UNKNOWN, item)}, so this is the item's popularity alone."
+            fallback = f"{lacking_ratings(False, True)}, so this is the item's popularity alone."
             return Reasoning(list_terms(base), ("p_i",), fallback)
         weights = self._weights.toward(item)[items] * self._counts[item] ** -novelty
-        strengths = strength(self.ratings, values)
+        strengths = self._strength(values)
         order = np.argsort(-strengths * weights, kind="stable")
         items, values = items[order], values[order]
         weights, strengths = weights[order], strengths[order]
         neighbours = {
-            TERM: self.ratings.items.labels(items),
-            NEIGHBOUR: self.ratings.items.ids(items),
+            TERM: self.ratings.item_ids.labels(items),
+            NEIGHBOUR: self.ratings.item_ids.ids(items),
             RATING: values,
             WEIGHT: weights,
             CONTRIBUTION: strengths * weights,

@@ -20,8 +20,9 @@ class FromItems:
     """The weights themselves, among the most rated `items` that there is room for."""
 
     def __init__(self, rated: Sparse, penalties: Floats, budget: int) -> None:
-        side, precision = _items_square(rated.width, budget)
-        most_rated = np.argsort(-np.bincount(rated.indices), kind="stable")
+        counts = np.bincount(rated.indices)
+        side, precision = _items_square(int(np.count_nonzero(counts)), budget)
+        most_rated = np.argsort(-counts, kind="stable")
         kept = most_rated[:side]
         self.items: Codes = np.sort(kept).astype(np.int32)
         self._places = np.full(rated.width, -1, np.int32)
@@ -51,7 +52,7 @@ class FromUsers:
     """The weights as a product that is never multiplied out."""
 
     def __init__(self, rated: Sparse, penalties: Floats) -> None:
-        self.items: Codes = np.arange(rated.width, dtype=np.int32)
+        self.items: Codes = np.flatnonzero(np.bincount(rated.indices)).astype(np.int32)
         self._raters, self._penalties = rated.transposed(), penalties
         scaled = rated.with_values(rated.values / np.sqrt(penalties)[rated.indices])
         self._inverse = inverse_gram(scaled, np.ones(rated.height), np.dtype(np.float64))
@@ -75,20 +76,21 @@ class FromUsers:
 
 def fit_weights(rated: Sparse, penalties: Floats, budget: int) -> FromItems | FromUsers:
     """Weights that take at most `budget` bytes, beside memory that follows the ratings."""
-    if _through_users(rated, budget):
-        return FromUsers(rated, penalties)
+    users = np.flatnonzero(rated.counts()).astype(np.int32)
+    if _through_users(len(users), int(np.count_nonzero(np.bincount(rated.indices))), budget):
+        return FromUsers(rated.take(users), penalties)
     return FromItems(rated, penalties, budget)
 
 
-def square_to_invert(rated: Sparse, budget: int) -> tuple[int, np.dtype[Any]]:
+def square_to_invert(users: int, items: int, budget: int) -> tuple[int, np.dtype[Any]]:
     """Its side and precision."""
-    if _through_users(rated, budget):
-        return rated.height, np.dtype(np.float64)
-    return _items_square(rated.width, budget)
+    if _through_users(users, items, budget):
+        return users, np.dtype(np.float64)
+    return _items_square(items, budget)
 
 
-def _through_users(rated: Sparse, budget: int) -> bool:
-    return rated.height < rated.width and 8 * rated.height**2 <= budget
+def _through_users(users: int, items: int, budget: int) -> bool:
+    return users < items and 8 * users**2 <= budget
 
 
 def _items_square(items: int, budget: int) -> tuple[int, np.dtype[Any]]:

@@ -10,7 +10,7 @@ from recengine.methods.factors.als import FIRST_SPREAD, REG_HELP, noise_level
 from recengine.methods.factors.draws import Draw, Items, with_unknown
 from recengine.methods.factors.least_squares import Regression, Singles, seconds_to_solve
 from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
-from recengine.methods.lists.confidence import strength
+from recengine.methods.lists.confidence import Strength
 from recengine.runtime.parameters import usually
 
 
@@ -45,12 +45,16 @@ class Ials(FactorModel[IalsParameters]):
     suits_implicit = True
     biased = False
 
+    def learn(self, ratings: Ratings) -> None:
+        self._strength = Strength.of(ratings)
+        super().learn(ratings)
+
     def _units(self, ratings: Ratings) -> tuple[float, float]:
         return 0.0, 1.0
 
-    def _evidence(self, ratings: Ratings, values: Floats) -> tuple[Floats, Floats]:
+    def _evidence(self, values: Floats) -> tuple[Floats, Floats]:
         """The prior pulls every pair toward 0 with weight 1; a rated pair makes up for that."""
-        liking = strength(ratings, values)
+        liking = self._strength(values)
         confidence = self.parameters.alpha * liking
         return (1 + 1 / confidence) * np.sqrt(liking), confidence
 
@@ -61,7 +65,7 @@ class Ials(FactorModel[IalsParameters]):
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
         self.ridge = chosen.reg * chosen.alpha * noise_level(ratings)
-        sides = [self._entries(ratings, rows) for rows in (ratings.by_item, ratings.by_user)]
+        sides = [self._entries(rows) for rows in (ratings.by_item, ratings.by_user)]
         shape = len(ratings.users), chosen.factors
         latest: Singles = FIRST_SPREAD * random.standard_normal(shape, np.float32)
         for turn in range(2 * chosen.epochs):

@@ -39,7 +39,7 @@ def read_delimited(data: bytes, limits: Limits, options: Options, report: Report
         data = _rewritten(data, (_QUOTED_WHOLE, r"\1"), ('""', '"'))
     sample = _sample(data)
     name = options.separator or find_separator(sample)
-    separator, said = SEPARATORS[name], OPTIONS["separator"].choices[name]
+    separator, said = SEPARATORS[name], OPTIONS["separator"].meanings[name]
     report.decisions.append(f"The columns are separated by {said.lower()}.")
     rows = separator.rows(sample)
     if separator.mark == "::":

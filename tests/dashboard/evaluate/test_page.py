@@ -137,7 +137,7 @@ def test_every_tab_works_on_odd_tables_or_says_why_not(ratings, said, brief_tuni
 
 
 def test_one_failure_keeps_the_other_rows(monkeypatch):
-    monkeypatch.setattr(UserMean, "_fit", lambda *_: 1 / 0)
+    monkeypatch.setattr(UserMean, "learn", lambda *_: 1 / 0)
     app = Page(dated_ratings(31), compared=["user-mean", "bias"]).tab("Results")
     assert list(app.dataframe[0].value["Method"]) == ["bias"]
     assert "failed" in app.warning[0].value
@@ -165,7 +165,7 @@ def test_a_large_file_with_long_names_sends_little():
 
 
 def test_a_slow_method_shows_its_cost_and_waits_to_be_chosen(monkeypatch):
-    monkeypatch.setattr(Bayes, "_estimate", lambda *_: Estimate(0, 200))
+    monkeypatch.setattr(Bayes, "cost", lambda *_: Estimate(0, 200))
     app = Page(random_ratings(77, users=50)).tab("Results")
     assert any("**bayes** about 3 min" in each.value for each in app.caption)
     methods = set(app.dataframe[0].value["Method"])

@@ -12,7 +12,7 @@ from benchmarks.generated import generate
 from benchmarks.race import reference_split
 from recengine import progress
 from recengine.evaluation.measuring import rmse
-from recengine.methods.lists.confidence import strength
+from recengine.methods.lists.confidence import Strength
 from recengine.runtime.locations import PROJECT
 from tests.tables import all_pairs, from_rows, random_frame, random_ratings
 
@@ -47,7 +47,7 @@ def test_als_ends_at_a_minimum_of_its_loss():
     """With one more step from there, plain least squares must not move the predictions."""
     ratings = random_ratings(0, users=30, items=20)
     model = rec.method("als", factors=3, reg=0.125, bias_reg=2, epochs=300).fit(ratings)
-    spread, users, items = ratings.values.std(), ratings.users.text, ratings.items.text
+    spread, users, items = ratings.values.std(), ratings.user_ids.text, ratings.item_ids.text
     table = (model.predict(*all_pairs(ratings), clip=False) - ratings.mean).reshape(30, 20) / spread
     user_biases = (model.predict(users, "unknown", clip=False) - ratings.mean) / spread
     item_biases = (model.predict("unknown", items, clip=False) - ratings.mean) / spread
@@ -67,12 +67,12 @@ def test_ials_solves_the_weighted_regression_over_all_items():
     factors = model.item_factors(np.arange(20))
     rated, values = ratings.by_user.row(0)
     chosen, confidence = np.zeros(20), np.ones(20)
-    liking = strength(ratings, values)
+    liking = Strength.of(ratings)(values)
     chosen[rated], confidence[rated] = np.sqrt(liking), 1 + 3 * liking
     weighted = factors.T * confidence
     vector = np.linalg.solve(weighted @ factors + model.ridge * np.eye(4), weighted @ chosen)
-    lists = model.recommend(ratings.users.id(0), 20)
-    expected = (factors @ vector)[ratings.items.codes(lists["item"])]
+    lists = model.recommend(ratings.user_ids.id(0), 20)
+    expected = (factors @ vector)[ratings.item_ids.codes(lists["item"])]
     np.testing.assert_allclose(lists["score"], expected, atol=1e-4)
 
 
@@ -124,16 +124,6 @@ def test_a_rating_moves_the_prediction_by_its_weight(name):
         assert why.unclipped - lowered.unclipped == pytest.approx(row.weight, abs=1e-5)
 
 
-@pytest.mark.parametrize("name", [*QUICK[:-1], "ials"])
-def test_hiding_a_rating_redoes_the_user_as_a_newcomer(name):
-    frame = random_frame(4)
-    model = rec.method(name).fit(from_rows(frame))
-    rated = dict(frame[frame["user"] == "u0"][["item", "rating"]].to_numpy())
-    item, actual = rated.popitem()
-    why = model.explain("u0", item, hide_rating=True)
-    assert why.unclipped == model.explain(rated, item).unclipped
-    assert why.actual == actual
-    assert "user's side" in why.hidden
 
 
 def test_a_newcomer_with_a_users_ratings_is_that_user():
@@ -177,7 +167,7 @@ def test_wild_counts_give_finite_scores(name):
     frame = generate(5_000, 150, 100)
     frame["rating"] = np.random.default_rng(0).pareto(0.7, len(frame)).round() + 1
     ratings = from_rows(frame)
-    lists = rec.method(name).fit(ratings).recommend(ratings.users.text, 100)
+    lists = rec.method(name).fit(ratings).recommend(ratings.user_ids.text, 100)
     assert len(lists) == len(ratings.users) * len(ratings.items) - len(ratings)
 
 

@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 import recengine as rec
 from benchmarks.contenders.top_ten import judge
 from benchmarks.race import reference_split
-from recengine.methods.lists.confidence import strength
+from recengine.methods.lists.confidence import Strength
 from recengine.methods.lists.gram import inverse_gram
 from recengine.methods.top_n import listable
 from tests.tables import from_rows, random_frame, random_ratings
@@ -40,7 +40,7 @@ def test_it_is_a_ridge_regression_of_each_item_on_the_others(users, items):
     for user, item, score in model.recommend(expected.index, 99)[["user", "item", "score"]].values:
         assert score == pytest.approx(expected.loc[user, item], abs=1e-9)
     for user, item, _ in frame.head(5).to_numpy():
-        why = model.explain(user, item, hide_rating=True)
+        why = model.explain(user, item)
         assert why.unclipped == pytest.approx(expected.loc[user, item], abs=1e-9)
     assert model.limitation is None
 
@@ -80,7 +80,7 @@ def test_60_000_items_stay_in_the_budget_and_the_limit_is_told():
     assert peak < 30e6
     assert "the 1,000 most rated of the 60,000 items" in model.limitation
     listed = model.recommend("7", n=60_000)
-    assert len(listed) == 60_000 - len(ratings.by_user.row(ratings.users.code("7"))[0])
+    assert len(listed) == 60_000 - len(ratings.by_user.row(ratings.user_ids.code("7"))[0])
     assert int(listed["item"][0]) < 300
     assert model.explain("7", listed["item"][0]).unclipped == pytest.approx(listed["score"][0])
     assert model.explain("7", "59999").fallback == model.limitation
@@ -90,7 +90,9 @@ def test_on_the_sample_it_is_small_and_far_ahead_of_popular(movielens):
     train, test = reference_split(movielens.to_frame())
     ratings = from_rows(train[["user", "item", "rating"]])
     models = [rec.method(name).fit(ratings) for name in ("ease", "popular")]
-    ease, popular = (judge(m.recommend(ratings.users.text), train, test)["ndcg@10"] for m in models)
+    ease, popular = (
+        judge(m.recommend(ratings.user_ids.text), train, test)["ndcg@10"] for m in models
+    )
     assert ease > 1.8 * popular
     assert len(pickle.dumps(models[0])) < 15e6
 
@@ -103,14 +105,14 @@ def test_five_well_known_childrens_films_nearly_always_give_a_childrens_list(mov
     suitable = listable(movielens, ["Children", "Animation"])
     counts = []
     for _ in range(100):
-        rated = dict.fromkeys(movielens.items.ids(random.choice(cartoons, 5, replace=False)), 5)
-        counts.append(suitable[movielens.items.codes(model.recommend(rated)["item"])].sum())
+        rated = dict.fromkeys(movielens.item_ids.ids(random.choice(cartoons, 5, replace=False)), 5)
+        counts.append(suitable[movielens.item_ids.codes(model.recommend(rated)["item"])].sum())
     assert np.mean(np.array(counts) > 5) > 0.9
 
 
 def test_strength_rises_with_the_rating_and_is_1_for_a_good_one():
     stars = from_rows([("a", "x", 1), ("a", "y", 5)])
-    assert list(strength(stars, np.array([1, 2, 4, 5]))) == [1 / 16, 1 / 4, 1, 25 / 16]
+    assert list(Strength.of(stars)(np.array([1, 2, 4, 5]))) == [1 / 16, 1 / 4, 1, 25 / 16]
     counts = replace(from_rows([("a", "x", 1), ("a", "y", 3), ("a", "z", 660)]), implicit=True)
-    assert list(strength(counts, np.array([0, 3, 9, 21]))) == [1 / 16, 1, 2, 3]
-    assert list(strength(from_rows([("a", "x", 0)]), np.zeros(1))) == [1]
+    assert list(Strength.of(counts)(np.array([0, 3, 9, 21]))) == [1 / 16, 1, 2, 3]
+    assert list(Strength.of(from_rows([("a", "x", 0)]))(np.zeros(1))) == [1]

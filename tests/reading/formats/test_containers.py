@@ -146,7 +146,7 @@ def test_every_edition_of_movielens(edition):
     ratings = read(zipped({"ml/": "", "__MACOSX/ml/._ratings.csv": b"\0\5"} | files))
     assert pairs(ratings) == BY_ID
     assert titles(ratings) == TITLES
-    assert set(ratings.genres.to_pylist()) == {"Comedy|War"}
+    assert list(ratings.catalogue.genres()) == ["Comedy", "War"] * len(ratings.catalogue)
     assert ratings.timestamps is not None
     assert not ratings.report.warnings()
 
@@ -169,8 +169,8 @@ def test_files_of_titles(header, row):
 
 def test_genres_alone_for_items_that_are_named():
     ratings = read(PLAIN, items=file(lines("title,genre", "{film},Drama", ITEMS)))
-    assert ratings.genres.to_pylist() == ["Drama"] * len(FILMS)
-    assert ratings.items.label(0) == FILMS[0]
+    assert list(ratings.catalogue.genres()) == ["Drama"] * len(FILMS)
+    assert ratings.item_ids.label(0) == FILMS[0]
 
 
 def test_titles_of_other_items_are_refused():
