@@ -60,4 +60,4 @@ def test_links_lead_to_files(page):
 
 
 def test_the_reference_is_what_the_methods_declare():
-    assert PAGES["methods.md"].read_text("utf-8").endswith(reference() + "\n")
+    assert PAGES["reference.md"].read_text("utf-8").endswith(reference() + "\n")

@@ -17,6 +17,8 @@ class Catalogue:
     ids: Ids
     attributes: dict[str, pa.Array] = field(default_factory=dict)
     """By name, a value an item, or null: numbers, flags, times, text, or lists of tags."""
+    chosen: tuple[str, ...] | None = None
+    """The attributes to learn from, if a person has named them."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -30,7 +32,7 @@ class Catalogue:
         listed = pa.array(rows, mask=rows == UNKNOWN)
         titles = None if self.ids.titles is None else self.ids.titles.take(listed)
         attributes = {name: column.take(listed) for name, column in self.attributes.items()}
-        return Catalogue(Ids("item", ids.text, titles, ids.preferred), attributes)
+        return Catalogue(Ids("item", ids.text, titles, ids.preferred), attributes, self.chosen)
 
     def to_frame(self) -> pd.DataFrame:
         """A row an item: its id, its title if there are titles, and its attributes."""
