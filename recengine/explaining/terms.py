@@ -34,7 +34,10 @@ def list_terms(base: dict[str, float], neighbours: pd.DataFrame | None = None) -
 
 
 class Interval(NamedTuple):
-    """The rating is expected to lie from `low` to `high` with this `chance`."""
+    """The rating is expected to lie from `low` to `high` with this `chance`.
+
+    Its working goes beside it, in `interval_worked`, so that it stays three numbers.
+    """
 
     low: float
     high: float
@@ -52,6 +55,8 @@ class Reasoning(NamedTuple):
     neighbour_side: Side | None = None
     interval: Interval | None = None
     common_terms: int = 1
+    reason: str | None = None
+    interval_worked: str = ""
 
     def summed_up(self, scale: Scale | None) -> dict[str, Any]:
         """Its part of an `Explanation`. There is no `scale` for a score that only ranks."""
@@ -96,6 +101,10 @@ class Explanation:
     neighbour_side: Side | None
     interval: Interval | None
     """How sure the method is, if it can tell."""
+    interval_worked: str
+    """How the interval comes about, in LaTeX; empty if the method does not say."""
+    reason: str | None
+    """The method's own wording of why the item is listed, in place of one made from the terms."""
     common_terms: int
     """So many of the first terms are the same for every item, and so are no reason for this one."""
     actual: float | None
