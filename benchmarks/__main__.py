@@ -59,6 +59,9 @@ def benchmark(
     methods: Annotated[
         list[str] | None, typer.Option("--method", help="For operations; by default all.")
     ] = None,
+    items: Annotated[
+        Path | None, typer.Option(help="A file that describes the items of the ratings file.")
+    ] = None,
     peers_python: Annotated[
         Path, typer.Option(help="The Python of an environment with benchmarks/peers.txt.")
     ] = Path(".venv-peers/bin/python"),
@@ -69,10 +72,12 @@ def benchmark(
             raise unknown_name("suite", name, SUITES)
     if not peers_python.exists():
         raise OptionError(f"{peers_python} does not exist. `make benchmark` installs the peers.")
+    if items and (shapes or len(files or []) != 1):
+        raise OptionError("--items describes the items of one ratings file: give exactly one.")
     if not files and not shapes:
         shapes = ["1m"]
     for name, rows in data_sets(files or [], shapes or []):
-        case = Case(name, rows, str(peers_python.absolute()), methods or ())
+        case = Case(name, rows, str(peers_python.absolute()), methods or (), items)
         for suite in suites or SUITES:
             table = pd.DataFrame(SUITES[suite](case))
             print(f"\n{suite} on {name} ({len(rows):,} ratings)")

@@ -22,6 +22,8 @@ class Case:
     """The interpreter of the environment that has the peers."""
     methods: Sequence[str] = ()
     """For the suites that go through the methods; without any, all of them."""
+    items: Path | None = None
+    """A file that describes the items, for the methods that learn from attributes."""
 
     @cached_property
     def file(self) -> Path:

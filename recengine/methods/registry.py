@@ -10,30 +10,23 @@ from recengine.methods.knn import slope_one, textbook, user_item
 from recengine.methods.lists import ease, ials, popular
 from recengine.runtime.parameters import unknown_name
 
-_IN_ORDER: tuple[type[AnyMethod], ...] = (
-    baselines.GlobalMean,
-    baselines.UserMean,
-    baselines.ItemMean,
-    baselines.Bias,
-    textbook.WeightedAverage,
-    textbook.AdjustedAverage,
-    textbook.KnnMean,
-    textbook.KnnVote,
-    textbook.SimilaritySum,
-    user_item.UserKnn,
-    user_item.ItemKnn,
-    slope_one.SlopeOne,
-    sgd.Svd,
-    sgd.Svdpp,
-    sgd.Nmf,
-    als.Als,
-    bayes.Bayes,
-    blend.Blend,
-    popular.Popular,
-    ease.Ease,
-    ials.Ials,
-)
-METHODS = {each.name: each for each in _IN_ORDER}
+_BY_FAMILY: dict[str, tuple[type[AnyMethod], ...]] = {
+    "Baselines": (baselines.GlobalMean, baselines.UserMean, baselines.ItemMean, baselines.Bias),
+    "Textbook": (
+        textbook.WeightedAverage,
+        textbook.AdjustedAverage,
+        textbook.KnnMean,
+        textbook.KnnVote,
+        textbook.SimilaritySum,
+    ),
+    "Neighbours": (user_item.UserKnn, user_item.ItemKnn, slope_one.SlopeOne),
+    "Factors": (sgd.Svd, sgd.Svdpp, sgd.Nmf, als.Als),
+    "Most accurate": (bayes.Bayes, blend.Blend),
+    "Lists": (popular.Popular, ease.Ease, ials.Ials),
+}
+FAMILIES = {title: tuple(each.name for each in family) for title, family in _BY_FAMILY.items()}
+"""The names of the methods, under the title of their family."""
+METHODS = {each.name: each for family in _BY_FAMILY.values() for each in family}
 
 DEFAULT_METHOD = user_item.ItemKnn.name
 DEFAULT_RANKER = ease.Ease.name
