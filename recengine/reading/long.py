@@ -9,7 +9,7 @@ from recengine.reading.cells import Cells
 from recengine.reading.entries import Entries, time_column, times_in
 from recengine.reading.names import POSSIBLE, says_nothing
 from recengine.reading.numbers import read_ratings, read_votes, usable
-from recengine.reading.options import NONE, AmbiguousInputError, Options, flag
+from recengine.reading.options import NONE, AmbiguousInputError, OnePersonError, Options, flag
 from recengine.reading.survey import Survey
 from recengine.runtime.text import quoted
 
@@ -184,7 +184,7 @@ def _other_side(survey: Survey, chosen: dict[str, int], side: str, free: list[in
 def _no_column(survey: Survey, side: str) -> DataError:
     names = quoted(*filter(None, survey.table.names or survey.table.labels))
     alone = " If these are one person's ratings, add a column with a name, and other people's rows."
-    return DataError(
+    return (OnePersonError if side == "user" else DataError)(
         f"There is no {side} column among {names}; each rating needs one.{alone * (side == 'user')}"
         f" If the column has an unusual name, set {flag(f'{side}_column')}."
     )

@@ -152,6 +152,10 @@ class AmbiguousInputError(DataError):
         return f"{self.question} Set the option {self.option} ({flag(self.option)}) to {values}."
 
 
+class OnePersonError(DataError):
+    """The table lists what one person has rated, as an export from Letterboxd or IMDb does."""
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
