@@ -124,8 +124,6 @@ def test_a_rating_moves_the_prediction_by_its_weight(name):
         assert why.unclipped - lowered.unclipped == pytest.approx(row.weight, abs=1e-5)
 
 
-
-
 def test_a_newcomer_with_a_users_ratings_is_that_user():
     frame = random_frame(5)
     rated = dict(frame[frame["user"] == "u0"][["item", "rating"]].to_numpy())
