@@ -35,16 +35,27 @@ def parameter_controls(state: View, name: str, slot: str, parameters: Iterable[P
             "help": literal(parameter.help),
             **state.bind(key, parameter.default),
         }
-        if parameter.kind is bool:
+        if parameter.choices or (parameter.kind is bool and parameter.default is None):
+            options = [*[None] * (parameter.default is None), *(parameter.choices or (True, False))]
+            st.selectbox(options=options, format_func=lambda each: str(each or ""), **shared)
+        elif parameter.kind is bool:
             st.toggle(**shared)
-        elif parameter.choices:
-            st.selectbox(options=parameter.choices, **shared)
-        elif parameter.usual:
+        elif parameter.kind is str:
+            st.text_input(**shared)
+        elif parameter.kind is int and parameter.usual and parameter.default is not None:
             value = st.session_state[key]  # a link may have set it outside the usual range
             low, high = min(parameter.usual[0], value), max(parameter.usual[1], value)
-            step = 1 if high - low > 10 else 0.05 if parameter.kind is float else 1
-            low, high, step = (parameter.kind(number) for number in (low, high, step))
-            st.slider(min_value=low, max_value=high, step=step, format="%g", **shared)
+            st.slider(min_value=int(low), max_value=int(high), **shared)
         else:
-            low, high = parameter.kind(parameter.low), parameter.kind(parameter.high)
-            st.number_input(min_value=low, max_value=high, **shared)
+            low, high = (
+                None if end is None else parameter.kind(end)
+                for end in (parameter.low, parameter.high)
+            )
+            st.number_input(
+                min_value=low,
+                max_value=high,
+                value=None,
+                format="%g" if parameter.kind is float else None,
+                placeholder="From the data" if parameter.default is None else None,
+                **shared,
+            )

@@ -38,7 +38,7 @@ def test_filters_and_parameters_reach_the_list(movielens):
     app = rerun(app.multiselect(key="listers").set_value(["ease"]))
     app = rerun(app.multiselect(key="genres").set_value(["Western"]))
     app = rerun(app.number_input(key="least-ratings-movielens").set_value(20))
-    app = rerun(app.slider(key="recommend-ease-novelty").set_value(0.5))
+    app = rerun(app.number_input(key="recommend-ease-novelty").set_value(0.5))
     model = rec.method("ease", novelty=0.5).fit(movielens)
     expected = rec.explain_list(model, "15", genres="Western", min_ratings=20)
     assert entries(app) == [
