@@ -23,7 +23,7 @@ def means(table, side):
     return {name: fmean(row.values()) for name, row in rows_of(table, side).items()}
 
 
-def baseline(table, user_reg=3, item_reg=3, sweeps=10):
+def baseline(table, user_reg, item_reg, sweeps=10):
     """A function from (user, item) to the bias model's prediction."""
     mean, users, items = fmean(table.values()), rows_of(table, "user"), rows_of(table, "item")
     of_user, of_item = dict.fromkeys(users, 0), {}
@@ -45,13 +45,12 @@ def cosine(x, y):
     return dot / norms if norms > 1e-12 and abs(dot) > 1e-12 else 0
 
 
-def similarities(table, side, measure, shrinkage=0):
-    """(a, b) -> (similarity, overlap)."""
+def similarities(table, side, measure, shrinkage=0, expected=None):
+    """(a, b) -> (similarity, overlap). `expected` is the result of `baseline`."""
     if measure == "adjusted-cosine":
         user_means = means(table, "user")
         table = {pair: value - user_means[pair[0]] for pair, value in table.items()}
     if measure == "pearson-baseline":
-        expected = baseline(table)
         table = {pair: value - expected(*pair) for pair, value in table.items()}
     rows = rows_of(table, side)
     return {(a, b): _similarity(rows[a], rows[b], measure, shrinkage) for a in rows for b in rows}
@@ -81,9 +80,12 @@ def best_first(grid, row, others):
     return sorted(others, key=lambda o: (-round(grid[row, o][0], 9), -grid[row, o][1], o))
 
 
-def knn(table, side, *, k, similarity, centering, shrinkage, damping, min_overlap, negative):
+def knn(
+    table, side, *, k, similarity, centering, shrinkage, damping, min_overlap, negative, **regs
+):
     """A function from a known (user, item) to the unclipped prediction."""
-    grid, expected = similarities(table, side, similarity, shrinkage), baseline(table)
+    expected = baseline(table, **regs)
+    grid = similarities(table, side, similarity, shrinkage, expected)
     rows, row_means, item_means = rows_of(table, side), means(table, side), means(table, "item")
 
     def centre(row, column):

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from recengine.dataset.arrays import Codes
-from recengine.dataset.biases import BiasParameters, damped_means, fit_biases
+from recengine.dataset.biases import USUAL_REG, BiasParameters, damped_means, fit_biases
 from recengine.dataset.columns import RATING
 from recengine.dataset.ids import Side
 from recengine.dataset.ratings import Ratings
@@ -114,7 +114,8 @@ def most_rated(ratings: Ratings, n: int = 10) -> pd.DataFrame:
 
 def raters_by_bias(ratings: Ratings, *, generous: bool = True, n: int = 8) -> pd.DataFrame:
     """Who rates furthest above, or below, what the same items get: label, bias, mean and count."""
-    biases = fit_biases(ratings, BiasParameters()).user
+    # It describes these ratings, so a leaning shows even where it would foretell nothing.
+    biases = fit_biases(ratings, BiasParameters(user_reg=USUAL_REG, item_reg=USUAL_REG)).user
     leaning = biases if generous else -biases
     codes = np.argsort(-leaning, kind="stable")[:n]
     codes = codes[leaning[codes] > 1e-9]

@@ -126,7 +126,7 @@ class Bias(Method[BiasParameters]):
         """With a user's bias for each row of the queries' source."""
         if queries.as_fitted:
             return self.biases
-        return self.biases.of_histories(queries.source.by_user, self.parameters.user_reg)
+        return self.biases.of_histories(queries.source.by_user)
 
     def score_pairs(self, queries: Queries, items: Codes) -> Scores:
         lacking = ~queries.has_history() | (self.ratings.if_rated("item", items) == UNKNOWN)

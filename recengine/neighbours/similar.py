@@ -50,7 +50,7 @@ def similar(
         newcomer = Queries.of_newcomer(ratings, history_of(ratings, user))
         biases = fit_biases(ratings, BiasParameters())
         space = prepare(ratings, side, measure, shrinkage, biases)
-        biases = biases.with_newcomers(newcomer.histories(), BiasParameters().user_reg)
+        biases = biases.with_newcomers(newcomer.histories())
         space, code = with_newcomers(space, ratings, measure, newcomer, biases), len(ids)
     else:
         code = ids.code(cast(Id, name))

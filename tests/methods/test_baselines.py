@@ -16,7 +16,9 @@ def test_means_match_pandas(side, damping):
     np.testing.assert_allclose(model.predict(frame["user"], frame["item"]), means[frame[side]])
 
 
-@pytest.mark.parametrize("settings", [{}, {"user_reg": 0, "item_reg": 12, "sweeps": 2}])
+@pytest.mark.parametrize(
+    "settings", [{"user_reg": 3, "item_reg": 3}, {"user_reg": 0, "item_reg": 12, "sweeps": 2}]
+)
 def test_bias_matches_the_definition(settings):
     frame = random_frame(1)
     ratings, expected = from_rows(frame), naive.baseline(naive.table_of(frame), **settings)

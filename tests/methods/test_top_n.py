@@ -19,7 +19,7 @@ KNNS = [
     f"{side}-knn:k={k},similarity={measure},centering={CENTERINGS[(n + k) % 4]},{more}"
     for side in ("user", "item")
     for n, measure in enumerate(MEASURES)
-    for k, more in ((2, "shrinkage=0,negative=true"), (5, "min_overlap=3,damping=0"))
+    for k, more in ((2, "shrinkage=0,negative=true,damping=0.2"), (5, "min_overlap=3,damping=0"))
 ]
 VARIANTS = ["user-mean:damping=2", "knn-mean:pool=all", "similarity-sum:side=item", *KNNS[::5]]
 RATED = {"i1": 5, "i3": 1, "i4": 4}

@@ -24,7 +24,9 @@ def test_grid_and_neighbours_match_the_definition(measure, side, seed, kind):
     frame = random_frame(seed, density=0.45, values=VALUES[kind])
     ratings, names = from_rows(frame), list(frame[side].unique())
     shrinkage = 100 if measure == "pearson-baseline" else 0
-    expected = naive.similarities(naive.table_of(frame), side, measure, shrinkage)
+    table, biases = naive.table_of(frame), rec.method("bias").fit(ratings).biases
+    baseline = naive.baseline(table, biases.user_reg, biases.item_reg)
+    expected = naive.similarities(table, side, measure, shrinkage, baseline)
 
     found = rec.similarity(ratings, measure=measure, **{f"{side}s": names})
     assert list(found.index) == list(found.columns) == names

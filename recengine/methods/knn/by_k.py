@@ -47,7 +47,7 @@ def squared_errors_by_k(model: Neighbourhood[Any], test: Ratings) -> Floats:
         config.combine == "weighted",
         config.combine == "vote",
         config.centering != "none",
-        config.damping,
+        model.damping,
         low,
         high,
         2.0 ** np.frexp(worst)[1],

@@ -24,7 +24,8 @@ class KnnConfig:
     combine: Literal["weighted", "mean", "vote", "sum"] = "weighted"
     centering: CenteringName = "none"
     shrinkage: float = 0.0
-    damping: float = 0.0
+    damping: float | None = 0.0
+    """None to estimate it."""
     from_everyone: bool = False
     """Choose the k among all rows, and only then keep those that have the rating."""
     biases: BiasParameters | None = None
@@ -53,7 +54,7 @@ def in_symbols(config: KnnConfig) -> str:
         "baseline": ("b_{ui}+", f"({rating}-b_{{{theirs}}})"),
     }[config.centering]
     top, bottom = rf"{total} {s}\,{deviation}", rf"{total} \lvert {s}\rvert"
-    if config.damping:
+    if config.damping != 0:
         top += r"+\text{damping}\cdot m_i" if config.centering == "none" else ""
         bottom += r"+\text{damping}"
     return rf"{base}\frac{{{top}}}{{{bottom}}}"

@@ -6,6 +6,7 @@ Fitting only prepares the ratings; similarities are computed for the rows that a
 from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Rea
 from recengine.methods.base import Method, Scores, Settings, lacking_ratings
 from recengine.methods.knn.centering import Centering
 from recengine.methods.knn.config import KnnConfig, in_numbers, in_symbols
+from recengine.neighbours.agreement import estimate_damping
 from recengine.neighbours.cost import searching
 from recengine.neighbours.measures import prepare, with_newcomers
 from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
@@ -71,10 +73,17 @@ class Neighbourhood(Method[Settings]):
         self._biases, self._columns = biases, ratings.by(other_side(config.side))
         self._space = prepare(ratings, config.side, config.measure, config.shrinkage, biases)
         self._centering = Centering(ratings, config.side, config.centering, biases)
-        if (config.measure, config.centering) == ("pearson-baseline", "baseline"):
-            self._deviations = self._space.columns  # the same residuals
+        same_residuals = (config.measure, config.centering) == ("pearson-baseline", "baseline")
+        if same_residuals:
+            self._deviations = self._space.columns
         else:
             self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
+        self.damping = config.damping or 0.0
+        if config.damping is None:
+            rows = self._space.rows
+            if not same_residuals:
+                rows = self._centering.centred_rows(ratings.by(config.side))
+            self.damping = estimate_damping(rows, self._deviations)
 
     def _joined_by(self, queries: Queries) -> tuple[Self, Codes]:
         """A model in which those who ask are users, and their codes. No similarity changes."""
@@ -83,8 +92,8 @@ class Neighbourhood(Method[Settings]):
         config, ratings, joined = self.config, self.ratings, copy(self)
         people, places = queries.people()
         histories, biases, first = people.histories(), self._biases, len(ratings.user_ids)
-        if biases and config.biases:
-            biases = biases.with_newcomers(histories, config.biases.user_reg)
+        if biases:
+            biases = biases.with_newcomers(histories)
         joined._centering = self._centering.with_newcomers(histories, biases)
         if config.side == "user":
             joined._space = with_newcomers(self._space, ratings, config.measure, people, biases)
@@ -133,7 +142,7 @@ class Neighbourhood(Method[Settings]):
         guesses = self._centering.without_neighbours(pairs.users, pairs.items)
         spreads = self._centering.spreads[self._rows_and_columns(pairs)[0]]
         centred = config.centering != "none"
-        values = average(guesses, spreads, deviations, weights, config.damping, centred)
+        values = average(guesses, spreads, deviations, weights, self.damping, centred)
         return Scores(values, weights == 0)
 
     def _sweep(self, users: Codes) -> Floats:
@@ -149,9 +158,7 @@ class Neighbourhood(Method[Settings]):
             rows, columns = (users, items) if config.side == "user" else (items, users)
             by_row, by_column = self._centering.guess_parts()
             spreads, centred = self._centering.spreads[rows], config.centering != "none"
-            return _averages(
-                by_row[rows], by_column[columns], spreads, sums, config.damping, centred
-            )
+            return _averages(by_row[rows], by_column[columns], spreads, sums, self.damping, centred)
 
         def keep_users(batch: slice, sums: Floats) -> None:
             scores[known[batch]] = combine(users[known[batch]], items, sums)
@@ -207,15 +214,16 @@ class Neighbourhood(Method[Settings]):
 
         guess, (rows, columns) = sum(base.values()), self._rows_and_columns(pair)
         spread, votes = self._centering.spreads[rows[0]], self._votes(batches[0])
-        total = 1.0 if config.combine == "sum" else np.abs(votes).sum() + config.damping
+        total = 1.0 if config.combine == "sum" else np.abs(votes).sum() + self.damping
         neighbours, spreads = self._list_neighbours(batches[0], columns, votes / total, spread)
         warning = None
         if config.centering == "none":
             base = {"Start": 0.0}
-            if config.damping:
-                base = {"Item's mean, weighted by the damping": guess * config.damping / total}
+            if self.damping:
+                base = {"Item's mean, weighted by the damping": guess * self.damping / total}
             warning = _negative_weights_warning(neighbours)
-        steps = self.formula, *in_numbers(config, neighbours, guess, spread, spreads)
+        used = replace(config, damping=self.damping)
+        steps = self.formula, *in_numbers(used, neighbours, guess, spread, spreads)
         return Reasoning(list_terms(base, neighbours), steps, None, warning, config.side)
 
     def _list_neighbours(

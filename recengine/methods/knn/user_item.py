@@ -9,6 +9,7 @@ from recengine.dataset.ids import Side
 from recengine.methods.knn.centering import CenteringName
 from recengine.methods.knn.config import KnnConfig
 from recengine.methods.knn.model import Neighbourhood
+from recengine.neighbours.agreement import LARGEST_DAMPING, USUAL_DAMPING
 from recengine.neighbours.measures import DEFAULT_MEASURE, DEFAULT_SHRINKAGE, MeasureName
 from recengine.neighbours.search import NeighbourSelection
 from recengine.runtime.parameters import usually
@@ -34,11 +35,12 @@ class KnnParameters(BiasParameters):
         "it is multiplied by (n - 1) / (n - 1 + shrinkage). 0 turns this off.",
         json_schema_extra=usually(0, 500),
     )
-    damping: float = Field(
-        0.2,
+    damping: float | None = Field(
+        None,
         ge=0,
-        le=1_000,
-        description="Added to the sum of weights, so that weak neighbours count for less.",
+        le=LARGEST_DAMPING,
+        description="Added to the sum of weights, so that weak neighbours count for less. "
+        f"Unless given, it is {USUAL_DAMPING}, or more where neighbours agree only by chance.",
         json_schema_extra=usually(0, 2),
     )
     min_overlap: int = Field(

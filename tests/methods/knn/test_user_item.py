@@ -26,6 +26,8 @@ def test_predictions_match_the_definition(side, similarity, centering):
         "damping": draw([0, 0.3]),
         "min_overlap": draw([1, 3]),
         "negative": draw([False, True]),
+        "user_reg": draw([1, 3]),
+        "item_reg": draw([0, 3]),
     }
     ratings, model = from_rows(frame), rec.method(f"{side}-knn", **settings)
     users, items = all_pairs(ratings)
