@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from recengine.neighbours.similar import similarity as similarity
     from recengine.reading.loader import load as load
     from recengine.reading.loader import sample as sample
+    from recengine.reading.own_ratings import load_own as load_own
     from recengine.recommending.all_users import save_lists as save_lists
     from recengine.recommending.explained_lists import explain_list as explain_list
     from recengine.recommending.more_like import more_like as more_like
@@ -45,6 +46,9 @@ _HOMES = {
     "save_lists": "recommending.all_users",
     "Method": "methods.base",
     "split": "evaluation.folds",
+    "load_own": "reading.own_ratings",
+    "load_model": "methods.model_file",
+    "predictions": "evaluation.predictions",
     "compare": "evaluation.comparison",
     "tune": "evaluation.tuning",
 }

@@ -1,5 +1,7 @@
 """The command line."""
 
+import io
+import os
 import sys
 
 import typer
@@ -8,9 +10,11 @@ from recengine.commands.app import app
 from recengine.commands.evaluate import ManyMethods, evaluate
 from recengine.commands.inspect import inspect
 from recengine.commands.methods import methods
+from recengine.commands.plugins import with_plugins
 from recengine.commands.predict import predict
 from recengine.commands.recommend import recommend
 from recengine.commands.similar import similar
+from recengine.commands.split import split
 from recengine.commands.tune import tune
 from recengine.errors import InputError
 
@@ -21,14 +25,24 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (app, inspect, similar, predict, recommend, methods):
-    cli.command()(command)
-cli.command(cls=ManyMethods)(evaluate)
-cli.command()(tune)
+for command in (app, inspect, similar, predict, recommend, methods, evaluate, tune, split):
+    many = ManyMethods if command is evaluate else None
+    cli.command(cls=many)(with_plugins(command))
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a title may not fit the terminal's encoding
+            stream.reconfigure(errors="backslashreplace")
     try:
-        cli(prog_name="recengine")
+        try:
+            cli(prog_name="recengine")
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        # Python flushes once more as it ends, and would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        unread = isinstance(error, BrokenPipeError)
+        sys.exit(1 if unread else f"Error: Cannot write the output: {error.strerror or error}.")

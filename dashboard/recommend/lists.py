@@ -15,8 +15,8 @@ from dashboard.state.links import LONGEST_SHOWN_LIST
 from dashboard.state.view import View
 from recengine.dataset.history import Rated
 from recengine.dataset.ratings import Ratings
+from recengine.methods.filters import genre_names
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS, suited
-from recengine.methods.top_n import genre_names
 from recengine.recommending.explained_lists import PREDICTED, explain_list
 
 SLOT = "recommend"

@@ -13,7 +13,7 @@ from dashboard.server.uploads import limits
 from dashboard.state.view import View
 from recengine.dataset.history import still_valid
 from recengine.errors import InputError
-from recengine.reading.own_ratings import as_table, read_own
+from recengine.reading.own_ratings import as_table, load_own
 from recengine.recommending.onboarding import rating_steps, starters
 from recengine.runtime.text import counted
 
@@ -93,7 +93,7 @@ def _bring_back(state: View) -> None:
         return
     try:
         file.seek(0)
-        _kept(state).update(read_own(state.ratings, file, limits()))
+        _kept(state).update(load_own(file, state.ratings, limits()))
     except InputError as error:
         show_error(error)
     else:

@@ -8,10 +8,12 @@ from typer.core import TyperCommand
 from recengine.commands import reading
 from recengine.commands.output import AsJson, print_json, print_table, progress_bar, records
 from recengine.errors import OptionError
+from recengine.runtime.files import check_outputs, write_file
 
 if TYPE_CHECKING:
     from recengine.dataset.ratings import Ratings
     from recengine.evaluation.comparison import Comparison
+    from recengine.evaluation.reproducing import Sources
 
 Split = Annotated[
     str | None, Option(help="random (the default), k-fold, per-user, time or latest.")
@@ -98,53 +100,59 @@ def experiment_options(given: dict[str, Any]) -> dict[str, Any]:
 
 def _check_outputs(given: dict[str, Any]) -> None:
     """Before the work, so that none is wasted, and no input is written over."""
-    taken = {Path(path).resolve() for path in _inputs(given).values() if path}
-    for name in ("results", "predictions", "report"):
-        if (path := given[name]) is None:
-            continue
-        if path.is_dir() or not path.parent.is_dir():
-            raise OptionError(f'--{name} needs a file in a folder that exists: "{path}".')
-        if path.resolve() in taken:
-            raise OptionError(f'--{name} would write over "{path}", which this command uses too.')
-        taken.add(path.resolve())
+    outputs = [given[name] for name in ("results", "predictions", "report")]
+    check_outputs(outputs, reading.inputs_of(given["context"]))
     if given["predictions"] and given["ratings"].implicit:
         raise OptionError("These values are counts, so no ratings are predicted for --predictions.")
 
 
 def _inputs(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: given["context"].params[name] for name in ("file", "items", "test")}
+    others = {name: given["context"].params[name] for name in ("items", "test")}
+    return {"file": reading.files_named(given["context"]), **others}
 
 
 def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: object) -> None:
-    """Print the comparison and save what was asked for. If a method failed, so does the command."""
+    """Save what was asked for, and print it all. If a method failed, so does the command."""
     from recengine.evaluation import wording
-    from recengine.evaluation.bootstrap import verdict
     from recengine.evaluation.reproducing import command_line, sources_of
-    from recengine.runtime.export import to_csv
 
     sources = sources_of(comparison.experiment, **_inputs(given))
     command = command_line(comparison, sources)
-    if given["as_json"]:
-        said = {"verdict": comparison.verdict, "protocol": comparison.protocol}
-        print_json(said | {"results": records(comparison.table), "command": command} | more_json)
-    else:
-        for metric in comparison.metrics:
-            print_table(wording.readable(comparison, metric))
-            print(f"\n{verdict(metric, comparison.table)}\n")
-        lacking = [] if comparison.metrics else [comparison.verdict]
-        print(*lacking, *wording.remarks(comparison), comparison.protocol, sep="\n")
-    try:
-        if given["results"]:
-            given["results"].write_bytes(to_csv(comparison.table))
-        if given["predictions"]:
-            given["predictions"].write_bytes(to_csv(comparison.predictions()))
-        if given["report"]:
-            from recengine.charts.report import html_report
-
-            with progress_bar():
-                report = html_report(comparison, sources, command)
-            given["report"].write_text(report, encoding="utf-8")
-    except OSError as error:
-        raise OptionError(f'Cannot write "{error.filename}": {error.strerror}.') from None
+    try:  # the files first, as whoever reads the output may stop early
+        _save(comparison, given, sources, command)
+    finally:
+        _print(comparison, given["as_json"], {"command": command} | more_json)
     if wording.failures(comparison):
         raise typer.Exit(1)
+
+
+def _save(
+    comparison: "Comparison", given: dict[str, Any], sources: "Sources", command: str
+) -> None:
+    from recengine.runtime.export import to_csv
+
+    if given["results"]:
+        write_file(given["results"], to_csv(comparison.table))
+    if given["predictions"]:
+        write_file(given["predictions"], to_csv(comparison.predictions()))
+    if given["report"]:
+        from recengine.charts.report import html_report
+
+        with progress_bar():
+            report = html_report(comparison, sources, command)
+        write_file(given["report"], report.encode())
+
+
+def _print(comparison: "Comparison", as_json: bool, more_json: dict[str, object]) -> None:
+    from recengine.evaluation import wording
+    from recengine.evaluation.bootstrap import verdict
+
+    if as_json:
+        said = {"verdict": comparison.verdict, "protocol": comparison.protocol}
+        print_json(said | {"results": records(comparison.table)} | more_json)
+        return
+    for metric in comparison.metrics:
+        print_table(wording.readable(comparison, metric))
+        print(f"\n{verdict(metric, comparison.table)}\n")
+    lacking = [] if comparison.metrics else [comparison.verdict]
+    print(*lacking, *wording.remarks(comparison), comparison.protocol, sep="\n")

@@ -7,6 +7,7 @@ import typer
 from recengine.commands.output import AsJson, print_json
 from recengine.commands.reading import takes_ratings
 from recengine.errors import OptionError
+from recengine.runtime.files import write_file
 
 if TYPE_CHECKING:
     from recengine.dataset.ratings import Ratings
@@ -27,11 +28,9 @@ def inspect(
     report = ratings.report
     assert report is not None
     if cleaned is not None:
-        try:
-            with cleaned.open("xb") as file:
-                file.write(cleaned_csv(ratings))
-        except OSError as error:
-            raise OptionError(f'Cannot write "{cleaned}": {error.strerror}.') from None
+        if cleaned.is_file():
+            raise OptionError(f'Cannot write "{cleaned}": File exists.')
+        write_file(cleaned, cleaned_csv(ratings))
     sizes = {"ratings": len(ratings), "users": len(ratings.users), "items": len(ratings.items)}
     if as_json:
         print_json(

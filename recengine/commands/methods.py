@@ -10,10 +10,9 @@ def methods(
     ] = False,
 ) -> None:
     """List the methods and similarity measures, or one method's parameters."""
-    from recengine.methods.reference import reference
+    from recengine.methods.reference import default_of, reference
     from recengine.methods.registry import METHODS, method
     from recengine.neighbours.measures import MEASURES
-    from recengine.runtime.parameters import spelled
 
     if markdown:
         print(reference())
@@ -27,5 +26,5 @@ def methods(
     model = method(name)
     print(f"{model.name}: {model.summary}")
     for parameter in model.Parameters.declared().values():
-        print(f"\n  {parameter.name}={spelled(parameter.default)} ({parameter.allowed})")
+        print(f"\n  {parameter.name}={default_of(parameter)} ({parameter.allowed})")
         print(f"    {parameter.help}")

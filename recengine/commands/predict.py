@@ -7,6 +7,7 @@ from recengine.commands.reading import takes_ratings
 
 if TYPE_CHECKING:
     from recengine.dataset.ratings import Ratings
+    from recengine.methods.base import AnyMethod
 
 
 @takes_ratings
@@ -29,7 +30,11 @@ def predict(
     model = registry.method(method or registry.DEFAULT_METHOD)
     model.require_predictions()
     with progress_bar():
-        why = model.fit(ratings).explain(user, item, hide_rating=hide)
+        model.fit(ratings)
+        if not (model.explains or hide):
+            _print_bare(model, user, item, clip, as_json)
+            return
+        why = model.explain(user, item, hide_rating=hide)
     prediction = why.prediction if clip else why.unclipped
     if as_json:
         facts = ("method", "user", "item", "unclipped", "actual", "fallback")
@@ -44,3 +49,14 @@ def predict(
     print(*why.notes(clip), "", sep="\n")
     terms = why.terms.drop(columns="neighbour").dropna(axis="columns", how="all")
     print_table(terms.astype({"overlap": "Int64"}) if "overlap" in terms else terms, decimals=6)
+
+
+def _print_bare(model: "AnyMethod", user: str, item: str, clip: bool, as_json: bool) -> None:
+    users, items = model.ratings.user_ids, model.ratings.item_ids
+    user, item = users.id(users.code(user)), items.id(code := items.code(item))
+    prediction = float(model.predict(user, item, clip=clip)[0])
+    if as_json:
+        print_json({"prediction": prediction, "method": model.label, "user": user, "item": item})
+    else:
+        print(f"{model.label} predicts {prediction:.6f} for user {user} and {items.label(code)}.")
+        print("It gives scores only, so there are no terms to list.")

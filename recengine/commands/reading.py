@@ -10,11 +10,20 @@ from typing import Annotated, Any
 import typer
 
 from recengine.commands.output import progress_bar
+from recengine.commands.plugins import with_parameters
 from recengine.reading.options import OPTIONS, flag
 
+_SAMPLE = "sample:"
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 _FILE = inspect.Parameter(
-    "file", _KEYWORD, annotation=Annotated[Path, typer.Argument(help="The ratings.")]
+    "file",
+    _KEYWORD,
+    annotation=Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help="The ratings: one file, several as one, or sample:movielens."
+        ),
+    ],
 )
 
 
@@ -28,6 +37,36 @@ _READING = [
     _parameter("items", Path, "A file of the items' titles and attributes."),
     *(_parameter(name, str, each.help, "|".join(each.choices)) for name, each in OPTIONS.items()),
 ]
+
+
+def inputs_of(context: typer.Context) -> list[Path]:
+    """Every file that the command reads, so that no output is written over one."""
+    given = context.params
+    named = [given.get(name) for name in ("items", "test", "rated")] + [
+        *(given.get("plugin") or ())
+    ]
+    located = [path for file in given[_FILE.name] for path in _located(file)]
+    return [Path(path) for path in (*located, *named) if path]
+
+
+def files_named(context: typer.Context) -> str | list[str] | None:
+    """FILE as it was typed; None for a sample, which is known by its content."""
+    files = list(context.params[_FILE.name])
+    return files if len(files) > 1 else None if files[0].startswith(_SAMPLE) else files[0]
+
+
+def _located(file: str) -> tuple[Path, Path | None]:
+    """The ratings, and for a sample its items."""
+    from recengine.dataset.samples import SAMPLES
+    from recengine.runtime.locations import PROJECT
+    from recengine.runtime.parameters import unknown_name
+
+    if not file.startswith(_SAMPLE):
+        return Path(file), None
+    if (name := file.removeprefix(_SAMPLE)) not in SAMPLES:
+        raise unknown_name("sample", name, SAMPLES)
+    sample, folder = SAMPLES[name], PROJECT / "data"
+    return folder / sample.ratings_file, folder / sample.items_file if sample.items_file else None
 
 
 def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callable[..., None]:
@@ -44,14 +83,13 @@ def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callabl
         from recengine.reading.loader import load_into
 
         options = {each.name: given.pop(each.name) for each in _READING}
-        file, items, report = given.pop(_FILE.name), options.pop("items"), Report()
+        files, items, report = given.pop(_FILE.name), options.pop("items"), Report()
+        paths, titles = zip(*map(_located, files), strict=True)
+        source: Any = list(paths) if len(paths) > 1 else paths[0]
         with progress_bar():
-            ratings = load_into(report, file, items, LIMITS, options)
+            ratings = load_into(report, source, items or titles[0], LIMITS, options)
         for warning in report.warnings() if warn else []:
             print(warning, file=sys.stderr)
         command(ratings, **given)
 
-    parameters = [each.replace(kind=_KEYWORD) for each in (_FILE, *own, *_READING)]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    return with_parameters(run, [_FILE, *own, *_READING])

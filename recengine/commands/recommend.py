@@ -13,8 +13,9 @@ from recengine.commands.output import (
     progress_bar,
     records,
 )
-from recengine.commands.reading import takes_ratings
+from recengine.commands.reading import inputs_of, takes_ratings
 from recengine.errors import OptionError
+from recengine.runtime.files import check_outputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,66 +37,87 @@ def recommend(
         list[str] | None,
         Option(metavar="ITEM=RATING", help="A newcomer's rating, by id or title. Repeat it."),
     ] = None,
-    rated: Annotated[Path | None, Option(help="A newcomer's file of items and ratings.")] = None,
+    rated: Annotated[
+        Path | None,
+        Option(help="Your Letterboxd, IMDb or Goodreads export, or a file of items and ratings."),
+    ] = None,
     like: Annotated[str | None, Option(help="List the items nearest to this id or title.")] = None,
     method: Annotated[
-        str | None, Option(help="By default ease. `recengine methods` lists them.")
+        str | None, Option(help="As in ease:reg=300. `recengine methods` lists them.")
     ] = None,
     n: Annotated[int, Option("--n", "-n", min=1, help="The length of a list.")] = 10,
     genre: Annotated[
         list[str] | None,
         Option(help="List only items of this genre. Repeat it for any of several."),
     ] = None,
-    min_ratings: Annotated[int, Option(min=0, help="List only items with this many ratings.")] = 1,
+    min_ratings: Annotated[
+        int | None, Option(min=0, help="List only items with this many ratings.")
+    ] = None,
+    among: Annotated[
+        list[str] | None, Option(metavar="ITEM", help="List only these items. Repeat it.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="ITEM", help="Never list this item. Repeat it.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A condition on an attribute, such as price<10."),
+    ] = None,
+    include_seen: Annotated[
+        bool, Option("--include-seen", help="List items that the user already has too.")
+    ] = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="With --all: a .csv or .parquet file to write.")
+        Path | None, Option("--output", "-o", help="With --all: a .csv, .jsonl or .parquet file.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the best unseen items for a user, a newcomer or everyone, with reasons."""
-    from recengine.reading.own_ratings import parse_own, read_own
+    from recengine.methods.filters import listable, parse_where
+    from recengine.reading.own_ratings import load_own, parse_own
     from recengine.recommending.explained_lists import explain_list
     from recengine.recommending.more_like import more_like
 
     if [user is not None, everyone, bool(rate or rated), like is not None].count(True) != 1:
         raise OptionError("Give one of --user, --all, --like, or a newcomer's --rate or --rated.")
     if output:
-        _check_output(output, context.params)
-    asked: dict[str, Any] = {"n": n, "genres": genre, "min_ratings": min_ratings}
+        _check_output(output, context)
+    filters: dict[str, Any] = {"genres": genre, "min_ratings": min_ratings}
+    filters |= {"among": among, "exclude": exclude, "where": parse_where(where or ())}
+    listable(ratings, **filters)  # so that a misspelt genre does not wait for the fit
+    asked = {"n": n, "exclude_seen": not include_seen, **filters}
     if like is not None:
         if method:
             raise OptionError("--like takes no --method; `recengine similar` has other measures.")
-        _print(ratings, more_like(ratings, like, **asked), as_json, _NOTHING_ALIKE)
+        _print(ratings, more_like(ratings, like, n, **filters), as_json, _NOTHING_ALIKE)
     elif everyone:
-        _hand_over_all(_fitted(ratings, method, asked), asked, output, as_json)
+        _hand_over_all(_fitted(ratings, method), asked, output, as_json)
     else:
-        own = read_own(ratings, rated) if rated else {}
-        own |= parse_own(ratings, rate) if rate else {}
+        own: dict[str, float] = {}
+        for more in (rated and load_own(rated, ratings), rate and parse_own(ratings, rate)):
+            if more:
+                own |= more
+                print(*more.notes, sep="\n", end="\n" * bool(more.notes), file=sys.stderr)
         who = own if user is None else ratings.user_ids.id(ratings.user_ids.code(user))
-        listed = explain_list(_fitted(ratings, method, asked), who, **asked)
+        listed = explain_list(_fitted(ratings, method), who, **asked)
         _print(ratings, listed, as_json, _NOTHING_LEFT)
 
 
-def _check_output(output: Path, given: dict[str, Any]) -> None:
+def _check_output(output: Path, context: typer.Context) -> None:
     """Before the work, so that none is wasted, and no input is written over."""
     from recengine.recommending.all_users import format_of
 
-    if not given["everyone"] or given["as_json"]:
+    if not context.params["everyone"] or context.params["as_json"]:
         raise OptionError("--output goes with --all, and not with --json.")
-    inputs = [given[name] for name in ("file", "items") if given[name]]
-    if output.exists() and any(map(output.samefile, inputs)):
-        raise OptionError(f'--output would write over "{output}", which this command reads.')
+    check_outputs([output], inputs_of(context))
     format_of(output)
 
 
-def _fitted(ratings: "Ratings", label: str | None, asked: dict[str, Any]) -> "AnyMethod":
+def _fitted(ratings: "Ratings", label: str | None) -> "AnyMethod":
     from recengine.methods import registry
-    from recengine.methods.top_n import listable
     from recengine.recommending.explained_lists import require_suited
 
     model = registry.method(label or registry.DEFAULT_RANKER)
     require_suited(model, ratings)
-    listable(ratings, asked["genres"])  # so that a misspelt genre does not wait for the fit
     with progress_bar():
         model.fit(ratings)
     if model.limitation:

@@ -1,6 +1,7 @@
 """One person's ratings, which need not be among those that a model was fitted on."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from recengine.dataset.arrays import UNKNOWN, Codes, Floats
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.scale import LARGEST_RATING
 from recengine.errors import DataError
+from recengine.runtime.text import counted, quoted
 
 Rated = Mapping[Any, float]
 """A newcomer's ratings, by the item's id or title."""
@@ -23,19 +25,29 @@ class History(NamedTuple):
 
 
 def history_of(ratings: Ratings, rated: Rated) -> History:
-    """Check a newcomer's ratings against the items and the scale of `ratings`."""
-    names = list(rated)
-    codes = ratings.item_ids.codes(names)
-    for place in np.flatnonzero(codes == UNKNOWN):
-        codes[place] = ratings.item_ids.code(names[place])
-    values = np.array(
-        [_checked(ratings, *pair) for pair in zip(codes, rated.values(), strict=True)], np.float64
-    )
-    order = np.argsort(codes)
-    codes = codes[order]
+    """Check a newcomer's ratings against the scale. Unknown items are skipped and reported."""
+    names, codes = list(rated), ratings.item_ids.resolve(list(rated))
+    known = codes != UNKNOWN
+    if len(codes) and not known.any():
+        raise ratings.item_ids.unknown(str(names[0]))
+    report_skipped([name for name, is_known in zip(names, known, strict=True) if not is_known])
+    pairs = zip(codes, rated.values(), strict=True)
+    values = np.array([_checked(ratings, *pair) for pair in pairs if pair[0] != UNKNOWN], float)
+    order = np.argsort(codes[known])
+    codes = codes[known][order]
     if len(repeated := codes[1:][np.diff(codes) == 0]):
         raise DataError(f'"{ratings.item_ids.label(repeated[0])}" is rated twice.')
     return History(codes, values[order])
+
+
+def report_skipped(items: Sequence[object]) -> None:
+    if len(items):
+        logging.getLogger("recengine").warning(skipped(items))
+
+
+def skipped(items: Sequence[object]) -> str:
+    names = quoted(*map(str, items))
+    return f"Skipped {counted(len(items), 'item')} that the catalogue does not have: {names}."
 
 
 def still_valid(ratings: Ratings, rated: Rated) -> dict[str, float]:

@@ -1,25 +1,30 @@
 """The one id space: ids are text, kept in sorted order, and known inside by position."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags
-from recengine.errors import UnknownIdError
+from recengine.dataset.titles import Matcher, Title, words
+from recengine.errors import DataError, UnknownIdError
 
 Side = Literal["user", "item"]
 Id = str | int
 OneOrMany = Id | Iterable[Id]
 
 _NEAR_MATCHES = 3
-_MOST_COMPARED_FOR_SPELLING = 20_000
+_CLOSE = 70
+"""Out of 100, for a near match by its spelling."""
+_FEW = 8
 
 
 def other_side(side: Side) -> Side:
@@ -28,8 +33,12 @@ def other_side(side: Side) -> Side:
 
 def as_text(ids: Any) -> pa.Array:
     """One id or many as text, so that 31, 31.0 and "31" are the same id."""
-    if isinstance(ids, str) or not isinstance(ids, Iterable):
+    if isinstance(ids, Ids):
+        return ids.text
+    if pd.api.types.is_scalar(ids) or isinstance(ids, pa.Scalar | UUID):
         ids = [ids]
+    if isinstance(ids, Mapping) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) != 1:
+        raise DataError(f"Ids are needed here, one or a list of them, not {type(ids).__name__}.")
     if not isinstance(ids, np.ndarray | pd.Series | pd.Index | pa.Array | pa.ChunkedArray):
         ids = list(ids)
     try:
@@ -38,6 +47,8 @@ def as_text(ids: Any) -> pa.Array:
         array = pa.array([None if pd.isna(one) else _one_as_text(one) for one in ids])
     if pa.types.is_floating(array.type):  # Arrow would write large ones with an exponent
         array = pa.array([None if pd.isna(one) else _one_as_text(one) for one in array.to_pylist()])
+    if pa.types.is_nested(array.type):
+        raise DataError("Ids are needed here, one or a list of them, not a list of lists or pairs.")
     text = array.cast(pa.large_string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
@@ -90,24 +101,61 @@ class Ids:
 
     def codes(self, ids: OneOrMany) -> Codes:
         """The code of each id, `UNKNOWN` for those that are not here."""
-        found = pc.index_in(as_text(ids), value_set=self.text).fill_null(UNKNOWN)
-        return np.array(found, dtype=np.int32)
+        if len(text := as_text(ids)) <= _FEW:  # a hash table of all ids would take far longer
+            return np.array([self._find(one) for one in text.to_pylist()], np.int32)
+        return np.array(pc.index_in(text, value_set=self.text).fill_null(UNKNOWN), dtype=np.int32)
+
+    def _find(self, one: str | None) -> int:
+        code = bisect_left(self.text, one or "", key=pa.LargeStringScalar.as_py)
+        return code if code < len(self) and self.text[code].as_py() == one else UNKNOWN
+
+    def resolve(self, names: OneOrMany) -> Codes:
+        """Like `codes`, for what a person asks for: an item may go by its title too."""
+        text = as_text(names)
+        codes = self.codes(text)
+        if self.side == "item" and (missing := np.flatnonzero(codes == UNKNOWN)).size:
+            others = text.take(missing).fill_null("").dictionary_encode()
+            found = np.array(pc.index_in(others.dictionary, self._labels).fill_null(UNKNOWN))
+            # A number is an id. So is one word, unless it can be a title.
+            worded = r"\pL" if self.titles is not None else r"\pL.* "
+            for place in np.flatnonzero(
+                np.array(pc.match_substring_regex(others.dictionary, worded)) & (found < 0)
+            ):
+                found[place] = self._titled(others.dictionary[place].as_py())
+            codes[missing] = found[others.indices]
+        return codes
 
     def code(self, name: Id) -> int:
         """The code of the id or title that a person asked for, or an error with near matches."""
-        text = as_text(name)[0].as_py() or ""
-        for names in (self.text, self._labels):
-            if (code := pc.index(names, text).as_py()) != UNKNOWN:
-                return int(code)
-        raise self.unknown(text)
+        if len(text := as_text(name)) != 1:
+            raise DataError(f"One {self.side} is needed here, not {len(text):,}.")
+        if (code := int(self.resolve(text)[0])) == UNKNOWN:
+            raise self.unknown(text[0].as_py() or "")
+        return code
+
+    def _titled(self, name: str) -> int:
+        title = Title.of(name)
+        codes = self.matcher.named(title) if self.titles is not None or title.year else []
+        if len(codes) > 1:
+            listed = ", ".join(map(self._label_with_id, codes[:_NEAR_MATCHES]))
+            raise UnknownIdError(f'Several items are called "{name}". Near matches: {listed}.')
+        return codes[0] if codes else UNKNOWN
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """Without titles, the ids may well be titles."""
+        return Matcher((self.text if self.titles is None else self.titles).to_pylist())
 
     def unknown(self, name: str) -> UnknownIdError:
         """The error for a name that is not here, with near matches."""
         near = list(self.search(name)[:_NEAR_MATCHES])
         if not near:
-            names = self._searchable[:_MOST_COMPARED_FOR_SPELLING].to_pylist()
-            wanted = _plain(as_text(name))[0].as_py()
-            near = [names.index(one) for one in get_close_matches(wanted, names, _NEAR_MATCHES)]
+            names = self._searchable.to_pylist()
+            wanted = f" {' '.join(words(name))} "
+            close = process.extract(
+                wanted, names, scorer=fuzz.ratio, limit=_NEAR_MATCHES, score_cutoff=_CLOSE
+            )
+            near = [code for _, _, code in close]
         listed = ", ".join(self._label_with_id(code) for code in near)
         hint = f" Near matches: {listed}." if listed else ""
         return UnknownIdError(f'There is no {self.side} "{name}" in these ratings.{hint}')
@@ -127,19 +175,24 @@ class Ids:
         return str(self._labels[code].as_py())
 
     def search(self, query: str, priority: NDArray[np.integer] | None = None) -> Codes:
-        """Those whose id is the query or whose label has all its words.
+        """Those whose title or id is the query, or whose label has all its words.
 
-        Case and accents do not count. An exact match leads, then the highest `priority`.
+        Case, accents and punctuation do not count. The very title leads, then the id, then whole
+        words, words that start so, and the rest; among equals, the highest `priority`.
         """
-        wanted = _plain(as_text(query.strip()))[0].as_py()
-        exact = np.array(pc.equal(self.text, query.strip()))
-        exact |= np.array(pc.equal(self._searchable, wanted))
-        matches = np.ones(len(self), bool)
-        for word in wanted.split():
-            matches &= np.array(pc.match_substring(self._searchable, word))
-        codes = np.flatnonzero(exact | matches)
+        wanted, everywhere = words(query), np.ones(len(self), bool)
+        tiers = []
+        for pattern in (" {} ", " {}", "{}"):
+            found = (pc.match_substring(self._searchable, pattern.format(word)) for word in wanted)
+            tiers.append(np.all([everywhere, *map(np.asarray, found)], axis=0))
+        fit = np.sum(tiers, axis=0) * bool(wanted or not query.strip())
+        fit[np.asarray(pc.equal(self._searchable, f" {' '.join(wanted)} "))] = 4
+        fit[np.asarray(pc.equal(self.text, query.strip()))] = 5
+        if self.side == "item" and wanted:
+            fit[self.matcher.named(Title.of(query))] += 6
+        codes = np.flatnonzero(fit)
         rank = np.array(pc.utf8_length(self._labels)) if priority is None else -priority
-        return codes[np.lexsort((rank[codes], ~exact[codes]))].astype(np.int32)
+        return codes[np.lexsort((rank[codes], -fit[codes]))].astype(np.int32)
 
     def _label_with_id(self, code: int) -> str:
         label, one = self.label(code), self.id(code)
@@ -158,9 +211,5 @@ class Ids:
 
     @cached_property
     def _searchable(self) -> pa.Array:
-        return _plain(self._labels)
-
-
-def _plain(text: pa.Array) -> pa.Array:
-    decomposed = pc.utf8_normalize(pc.utf8_lower(text), "NFKD")
-    return pc.replace_substring_regex(decomposed, r"\p{Mn}", "")
+        """Each label's words, with a space before and after each."""
+        return as_text([f" {' '.join(words(label))} " for label in self._labels.to_pylist()])

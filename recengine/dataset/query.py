@@ -8,7 +8,7 @@ import pandas as pd
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct
 from recengine.dataset.events import Events
-from recengine.dataset.history import History, require_on_scale
+from recengine.dataset.history import History, report_skipped, require_on_scale
 from recengine.dataset.ids import Ids, as_text
 from recengine.dataset.ratings import Ratings, require_ratings
 from recengine.dataset.sparse import Sparse, spans, sparse
@@ -46,9 +46,10 @@ class Queries:
 
     @classmethod
     def of_histories(cls, ratings: Ratings, histories: Ratings) -> "Queries":
-        """A query for each row of `histories`. Items that the catalogue lacks are left out."""
+        """A query for each row of `histories`. Items that the catalogue lacks are skipped."""
         require_ratings(histories, "history")
         source = histories.recoded(histories.user_ids, ratings.catalogue)
+        report_skipped(histories.items[ratings.item_ids.codes(histories.items) == UNKNOWN])
         source = replace(source.merged_by(ratings.merge_rule), implicit=ratings.implicit)
         if ratings.scale.declared or ratings.implicit:
             require_on_scale(ratings, *source.log()[1:3])

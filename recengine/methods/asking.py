@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from recengine.dataset.arrays import UNKNOWN, Codes
+from recengine.dataset.columns import RATING
 from recengine.dataset.history import Rated, history_of
 from recengine.dataset.ids import Id, OneOrMany, as_text
 from recengine.dataset.query import NEWCOMER, Queries
@@ -38,8 +40,8 @@ def pairs_for(
     if isinstance(users, Mapping):
         queries = one_query(ratings, users)
     else:
-        queries = Queries.of_users(ratings, ratings.user_ids.codes(users))
-    columns: dict[str, Any] = {"users": queries.rows, "items": ratings.item_ids.codes(items)}
+        queries = Queries.of_users(ratings, ratings.user_ids.codes(_user_ids(ratings, users)))
+    columns: dict[str, Any] = {"users": queries.rows, "items": ratings.item_ids.resolve(items)}
     if timestamps is not None:
         columns["timestamps"] = np.atleast_1d(np.asarray(timestamps, np.float64))
     try:
@@ -60,7 +62,7 @@ def batches_for(
         if history is not None:
             raise OptionError("A newcomer's ratings are their history: give one or the other.")
         return [Batch(as_text(NEWCOMER), [(np.arange(1), one_query(ratings, users))])]
-    names = as_text(users).drop_null().unique()
+    names = _user_ids(ratings, users).drop_null().unique()
     kinds = [Queries.of_users(ratings, ratings.user_ids.codes(names))]
     kind_of = np.zeros(len(names), np.intp)
     if history is not None:
@@ -76,3 +78,17 @@ def batches_for(
         return Batch(names[start : start + size], groups)
 
     return [batch(start) for start in range(0, max(1, len(names)), size)]
+
+
+def _user_ids(ratings: Ratings, users: OneOrMany) -> pa.Array:
+    """A column of ids is a Series, but so are one person's ratings by item."""
+    if isinstance(users, pd.Series) and len(users) and users.dtype.kind in "iuf":
+        labelled = users.name in (None, RATING) or users.index.name is not None
+        by_item = labelled and not users.index.equals(pd.RangeIndex(len(users)))
+        on_scale = ratings.implicit or users.dropna().between(*ratings.scale).all()
+        if by_item and on_scale and (ratings.item_ids.resolve(users.index.astype(str)) >= 0).any():
+            raise DataError(
+                "This Series could be a newcomer's ratings or the ids of users. "
+                "Give its to_dict() for the first, or its to_list() for the second."
+            )
+    return as_text(users)

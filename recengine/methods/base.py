@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from copy import deepcopy
 from functools import cached_property
 from numbers import Real
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,9 @@ from recengine.dataset.scale import Scale
 from recengine.errors import DataError, InputError, OptionError
 from recengine.explaining.terms import Explanation, Reasoning
 from recengine.methods.asking import batches_for, one_query, pairs_for
+from recengine.methods.filters import Filters, listable, whole_number
 from recengine.methods.hiding import hide
-from recengine.methods.top_n import Genres, listable, lists_table, top_lists, whole_number
+from recengine.methods.top_n import Listed, lists_table, top_lists
 from recengine.runtime.estimates import Estimate, admitted
 from recengine.runtime.parameters import Parameters, spelled
 from recengine.runtime.text import counted
@@ -61,6 +62,8 @@ class Method(ABC, Generic[Settings]):
     """False where it would take counts for opinions on a scale."""
     uses_time: ClassVar[bool] = False
     """Whether the moment of a query moves its scores."""
+    scores_new_items: ClassVar[bool] = False
+    """Whether it can judge an item without a rating, which its lists may then hold."""
 
     parameters: Settings
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
@@ -241,18 +244,18 @@ class Method(ABC, Generic[Settings]):
         users: Who,
         n: int = 10,
         *,
-        genres: Genres = None,
-        min_ratings: int = 1,
         history: Ratings | None = None,
+        exclude_seen: bool = True,
+        **filters: Unpack[Filters],
     ) -> pd.DataFrame:
         """Each user's n best unseen items: columns user, rank, item and (unclipped) score.
 
-        A mapping of item to rating stands for a newcomer. An item is listed only if it has one of
-        the `genres` and at least `min_ratings` ratings. A user who has events in `history` is
-        judged by those alone; nothing is fitted again.
+        A mapping of item to rating stands for a newcomer. A user who has events in `history` is
+        judged by those alone; nothing is fitted again. The filters are `among`, `exclude`, `where`,
+        `genres` and `min_ratings`.
         """
         batches = self.recommend_in_batches(
-            users, n, genres=genres, min_ratings=min_ratings, history=history
+            users, n, history=history, exclude_seen=exclude_seen, **filters
         )
         return pd.concat(batches, ignore_index=True)
 
@@ -261,22 +264,26 @@ class Method(ABC, Generic[Settings]):
         users: Who,
         n: int = 10,
         *,
-        genres: Genres = None,
-        min_ratings: int = 1,
         history: Ratings | None = None,
+        exclude_seen: bool = True,
+        **filters: Unpack[Filters],
     ) -> Iterator[pd.DataFrame]:
         """The table of `recommend` in parts, so that it never has to be in memory at once."""
         ratings, n = self.ratings, whole_number("n", n, 1)
-        allowed = listable(ratings, genres, min_ratings)
+        allowed = listable(ratings, self.scores_new_items, **filters)
         size = min(self.scores_a_batch // len(allowed), _ROWS_A_BATCH // min(n, len(allowed)))
         batches = batches_for(ratings, users, history, max(1, size))
         for number, (names, groups) in enumerate(batches):
             with progress.step(number, len(batches)):
                 parts = [
-                    top_lists(self.score_items(queries), queries.histories(), allowed, n, places)
+                    self.best_items(queries, allowed, n, exclude_seen).owned_by(places)
                     for places, queries in groups
                 ]
             yield lists_table(ratings, names, parts)
+
+    def best_items(self, queries: Queries, allowed: Flags, n: int, exclude_seen: bool) -> Listed:
+        seen = queries.histories() if exclude_seen else None
+        return top_lists(self.score_items(queries), seen, allowed, n)
 
     def explain(
         self,
@@ -355,3 +362,10 @@ def lacking_ratings(has_user: bool, has_item: bool) -> str | None:
     if not (has_user and has_item):
         return f"The {'item' if has_user else 'user'} has no other rating"
     return None
+
+
+def require_model(given: object) -> AnyMethod:
+    if not isinstance(given, Method):
+        kind = type(given).__name__
+        raise OptionError(f"A fitted model is needed, not {kind}: use method(name).fit(ratings).")
+    return given

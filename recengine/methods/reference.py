@@ -33,6 +33,10 @@ def _entry(name: str, summary: str, formula: str) -> tuple[str, ...]:
     return f"### `{name}`", summary, f"```math\n{formula}\n```"
 
 
+def default_of(parameter: Parameter) -> str:
+    return "automatic" if parameter.default is None else spelled(parameter.default)
+
+
 def _row(parameter: Parameter) -> str:
-    cells = f"`{parameter.name}`", spelled(parameter.default), parameter.allowed, parameter.help
+    cells = f"`{parameter.name}`", default_of(parameter), parameter.allowed, parameter.help
     return f"| {' | '.join(cells)} |"

@@ -1,7 +1,5 @@
-"""From a block of scores to top-n lists: which items may be listed, and which are the best."""
+"""From a block of scores to top-n lists."""
 
-from collections.abc import Iterable
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +11,7 @@ from recengine.dataset.arrays import Codes, Flags, Floats, frozen
 from recengine.dataset.columns import ITEM, RANK, SCORE, USER
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
-from recengine.errors import OptionError
 from recengine.runtime.kernels import kernel
-from recengine.runtime.parameters import unknown_name
-
-Genres = str | Iterable[str] | None
 
 
 class Listed(NamedTuple):
@@ -28,45 +22,19 @@ class Listed(NamedTuple):
     items: Codes
     scores: Floats
 
-
-def genre_names(ratings: Ratings) -> list[str]:
-    """Every genre that some item has, in alphabetical order."""
-    return sorted(ratings.catalogue.genres().unique())
+    def owned_by(self, places: NDArray[np.intp]) -> "Listed":
+        return self._replace(owners=places[self.owners])
 
 
-def listable(ratings: Ratings, genres: Genres = None, min_ratings: int = 1) -> Flags:
-    """The items that have at least one of these genres, and at least this many ratings."""
-    allowed: Flags = ratings.counts("item") >= whole_number("min_ratings", min_ratings, 0)
-    wanted = [genres] if isinstance(genres, str) else list(() if genres is None else genres)
-    if not wanted:
-        return allowed
-    known = genre_names(ratings)
-    if not known:
-        raise OptionError("These items have no genres: load an items file that has them.")
-    for genre in wanted:
-        if genre.casefold() not in map(str.casefold, known):
-            raise unknown_name("genre", genre, known)
-    genre = ratings.catalogue.genres()
-    matching = genre.index[genre.str.casefold().isin([name.casefold() for name in wanted])]
-    return allowed & (np.bincount(matching, minlength=len(allowed)) > 0)
-
-
-def whole_number(name: str, value: object, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise OptionError(f"{name} must be a whole number of at least {least}, not {value}.")
-    return int(value)
-
-
-def top_lists(
-    scores: Floats, seen: Sparse, allowed: Flags, n: int, owners: NDArray[np.intp]
-) -> Listed:
+def top_lists(scores: Floats, seen: Sparse | None, allowed: Flags, n: int) -> Listed:
     """The n best allowed items for each row of `scores`, but for those in that row of `seen`."""
-    scores[seen.row_codes(), seen.indices] = -np.inf
+    if seen is not None:
+        scores[seen.row_codes(), seen.indices] = -np.inf
     best = np.empty((len(scores), min(n, scores.shape[1])), np.int32)
     lengths = _best(frozen(scores, np.float64), frozen(allowed, np.bool_), best)
     rows, places = np.nonzero(np.arange(best.shape[1]) < lengths[:, None])
     items = best[rows, places]
-    return Listed(owners[rows], places + 1, items, scores[rows, items])
+    return Listed(rows, places + 1, items, scores[rows, items])
 
 
 def lists_table(ratings: Ratings, names: pa.Array, parts: list[Listed]) -> pd.DataFrame:

@@ -1,19 +1,20 @@
 """One person's list, with what makes it worth following: titles, predicted ratings and reasons."""
 
 from collections.abc import Mapping
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from recengine.dataset.columns import ITEM, RATING, TITLE, USER
-from recengine.dataset.history import Rated
+from recengine.dataset.history import Rated, history_of
 from recengine.dataset.ids import Id
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.explaining.reasons import reason
-from recengine.methods.base import AnyMethod
+from recengine.methods.base import AnyMethod, require_model
+from recengine.methods.filters import Filters
 from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method
-from recengine.methods.top_n import Genres
 
 PREDICTED, REASON = "predicted", "reason"
 
@@ -23,20 +24,23 @@ def explain_list(
     user: Id | Rated,
     n: int = 10,
     *,
-    genres: Genres = None,
-    min_ratings: int = 1,
     predictor: AnyMethod | None = None,
+    exclude_seen: bool = True,
+    **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """The list of a user or a newcomer: columns rank, item, title, score, predicted and reason.
 
     Where the model only ranks, a fitted `predictor` gives the ratings: by default, item-knn.
     Implicit feedback has no predicted ratings.
     """
-    ratings = model.ratings
+    ratings = require_model(model).ratings
     require_suited(model, ratings)
-    if not isinstance(user, Mapping):
+    if isinstance(user, Mapping):  # once, so that an unknown item is reported once
+        items, values = history_of(ratings, user)
+        user = dict(zip(ratings.item_ids.ids(items), values, strict=True))
+    else:
         user = ratings.user_ids.id(ratings.user_ids.code(user))
-    listed = model.recommend(user, n, genres=genres, min_ratings=min_ratings).drop(columns=USER)
+    listed = model.recommend(user, n, exclude_seen=exclude_seen, **filters).drop(columns=USER)
     items = listed[ITEM]
     listed.insert(
         2, TITLE, pd.Series(ratings.item_ids.labels(ratings.item_ids.codes(items)), dtype="str")

@@ -1,6 +1,6 @@
 """The items most like an item, and the users most like a newcomer, without choosing a measure."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -8,7 +8,7 @@ from recengine.dataset.columns import ITEM, NEIGHBOUR, RANK, SIMILARITY, TITLE, 
 from recengine.dataset.history import Rated
 from recengine.dataset.ids import Id
 from recengine.dataset.ratings import Ratings
-from recengine.methods.top_n import Genres, listable, whole_number
+from recengine.methods.filters import Filters, listable, whole_number
 from recengine.neighbours.measures import DEFAULT_MEASURE
 from recengine.neighbours.search import ALL
 from recengine.neighbours.similar import similar
@@ -16,11 +16,9 @@ from recengine.neighbours.similar import similar
 MEASURE = "measure"
 
 
-def more_like(
-    ratings: Ratings, item: Id, n: int = 10, *, genres: Genres = None, min_ratings: int = 1
-) -> pd.DataFrame:
+def more_like(ratings: Ratings, item: Id, n: int = 10, **filters: Unpack[Filters]) -> pd.DataFrame:
     """The n items nearest to one: columns rank, item, title, similarity, overlap and measure."""
-    n, allowed = whole_number("n", n, 1), listable(ratings, genres, min_ratings)
+    n, allowed = whole_number("n", n, 1), listable(ratings, **filters)
     near = _alike(ratings, item=item, n=ALL).rename(columns={NEIGHBOUR: ITEM})
     near = near[allowed[ratings.item_ids.codes(near[ITEM])]].head(n).reset_index(drop=True)
     if TITLE not in near:

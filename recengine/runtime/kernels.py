@@ -1,19 +1,53 @@
 """How kernels are compiled, and kept on disk."""
 
 import hashlib
+import pickle
 import re
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import caching, serialize
 
 from recengine.runtime.locations import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _COMPILES = re.compile(rb"@kernel|@helper|intrinsic")
+
+
+class _Checked(caching.CompileResultCacheImpl):
+    """With a checksum, as damaged machine code would end the process."""
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        payload = serialize.dumps(super().reduce(compiled))
+        return zlib.crc32(payload), payload
+
+    def rebuild(self, context: Any, kept: tuple[int, bytes]) -> Any:
+        checksum, payload = kept
+        is_whole = zlib.crc32(payload) == checksum
+        return super().rebuild(context, pickle.loads(payload)) if is_whole else None
+
+
+class _Cache(caching.FunctionCache):
+    """Whatever is wrong with the files on disk, the kernel is only compiled again."""
+
+    _impl_class = _Checked
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling what is damaged can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: Function) -> Function:
@@ -23,7 +57,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ = f"{function.__name__}_{_sources_digest()}"
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

@@ -27,6 +27,8 @@ class Parameter(NamedTuple):
     """Each choice in words."""
     form: str = "a name"
     """What a text has to be."""
+    tuned: bool = True
+    """False keeps the tuner off it."""
 
     @property
     def allowed(self) -> str:

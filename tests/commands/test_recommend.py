@@ -71,7 +71,7 @@ def test_a_limited_catalogue_is_told(run):
         (("--rated", "nowhere.csv"), "nowhere.csv"),
         (("--user", "User3", "--genre", "War"), "no genres"),
         (("--user", "User3", "-o", "lists.csv"), "goes with --all"),
-        (("--all", "-o", "lists.xlsx"), ".csv or .parquet"),
+        (("--all", "-o", "lists.xlsx"), ".jsonl or .parquet"),
         (("--all", "-o", "nowhere/lists.csv"), "folder that exists"),
         (("--like", "ItemA", "--method", "ease"), "no --method"),
         (("--all", "--feedback", "implicit", "--method", "bias"), "mean nothing"),

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 import recengine as rec
-from recengine.reading.own_ratings import read_own
+from recengine.reading.own_ratings import load_own
 
 FIRST = Path(__file__).parents[1] / "stored" / "1719dc8"
 
@@ -34,4 +34,4 @@ def test_cleaned_counts_of_the_first_release():
 
 
 def test_own_ratings_of_the_first_release(movielens):
-    assert read_own(movielens, FIRST / "my-ratings.csv") == {"1": 5, "2571": 4.5, "6": 2}
+    assert load_own(FIRST / "my-ratings.csv", movielens) == {"1": 5, "2571": 4.5, "6": 2}

@@ -7,7 +7,7 @@ import pytest
 import recengine as rec
 from recengine import progress
 from recengine.methods import base
-from recengine.reading.own_ratings import as_table, parse_own, read_own
+from recengine.reading.own_ratings import as_table, load_own, parse_own
 from recengine.recommending.explained_lists import favourites
 from recengine.recommending.more_like import nearest_users
 from recengine.recommending.onboarding import rating_steps, starters
@@ -108,7 +108,7 @@ def test_the_ratings_on_offer_span_the_scale(ends, steps):
 def test_own_ratings_come_back_as_they_left(movielens, literal_names):
     names = dict.fromkeys(literal_names.item_ids.text.to_pylist(), 2.5)
     for ratings, rated in ((movielens, {"1": 5, "2571": 0.5}), (literal_names, names)):
-        assert read_own(ratings, io.BytesIO(to_csv(as_table(ratings, rated)))) == rated
+        assert load_own(io.BytesIO(to_csv(as_table(ratings, rated))), ratings) == rated
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_own_ratings_come_back_as_they_left(movielens, literal_names):
     ],
 )
 def test_own_ratings_are_read_as_people_save_them(movielens, contents):
-    assert read_own(movielens, io.BytesIO(contents)) == {"1": 5, "2571": 3.5}
+    assert load_own(io.BytesIO(contents), movielens) == {"1": 5, "2571": 3.5}
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_own_ratings_are_read_as_people_save_them(movielens, contents):
 )
 def test_own_ratings_that_are_wrong_are_refused_with_the_cause(movielens, contents, message):
     with pytest.raises(rec.DataError, match=message):
-        read_own(movielens, io.BytesIO(contents))
+        load_own(io.BytesIO(contents), movielens)
 
 
 def test_a_typed_rating_may_be_of_an_item_with_an_equals_sign(literal_names):

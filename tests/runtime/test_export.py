@@ -1,9 +1,12 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pytest
 
-from recengine.runtime.export import to_csv
+from recengine.runtime.export import to_csv, unguarded
 
 
 def cells(data):
@@ -22,3 +25,15 @@ def test_text_that_a_spreadsheet_would_run_gets_an_apostrophe():
 def test_row_labels_are_guarded_too():
     grid = pd.DataFrame([[1.0, 2.0]], pd.Index(["=a"], name="user"), ["=a", "user"])
     assert cells(to_csv(grid, index=True)) == [["user", "'=a", "user"], ["'=a", "1.0", "2.0"]]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("seed", range(5))
+def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_at(seed, separator):
+    random = np.random.default_rng(seed)
+    texts = ["".join(random.choice(list("x';,\t\n =+-@＝＋－＠"), 4)) for _ in range(400)]
+    written = to_csv(pd.DataFrame({"first": "a", "text": texts})).decode("utf-8-sig")
+    rows = list(csv.reader(io.StringIO(written, newline=""), delimiter=separator))
+    assert [cell for row in rows for cell in row if cell.startswith(tuple("=+-@＝＋－＠"))] == []
+    if separator == ",":
+        assert unguarded(pa.array([row[1] for row in rows[1:]])).to_pylist() == texts

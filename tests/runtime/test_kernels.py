@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from recengine.runtime.kernels import kernel
 from recengine.runtime.locations import PACKAGE, PROJECT
 
 CALLEE = "from recengine.runtime.kernels import helper\n@helper\ndef inner(): return {}\n"
@@ -77,3 +78,22 @@ def test_kernels_run_where_no_folder_is_writable(package):
 
 def test_precompiling_leaves_nothing_to_compile():
     assert python("-c", AFTER_PRECOMPILING, cwd=PROJECT) == "[]"
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[: len(data) // 2], lambda data: data[:200] + bytes(99) + data[299:]],
+    ids=["cut short", "blanked"],
+)
+def test_a_damaged_kernel_is_compiled_again(tmp_path, monkeypatch, suffix, damage):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+
+    def double(number):
+        return 2 * number
+
+    assert kernel(double)(1) == 2
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    for loaded in (False, True):
+        assert ((again := kernel(double))(2), bool(again.stats.cache_hits)) == (4, loaded)
