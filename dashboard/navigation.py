@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard.components import retention
+from dashboard.components import browser, retention
 from dashboard.components.text import literal
 from dashboard.components.widgets import show_error
 from dashboard.server import process
@@ -39,7 +39,10 @@ def run_app() -> None:
     st.set_page_config(f"{chosen.title} · recengine", ":material/grid_view:", layout="wide")
     st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
     state, name = view.current(), chosen.title.lower()
+    browser.connect(state)
+    state.time_pending_upload()
     retention.confirm_forgetting()
+    retention.watch(state)
     try:
         _run_page(state, name, chosen)
     except view.Expired:
@@ -47,6 +50,12 @@ def run_app() -> None:
         retention.expired(state)
     except InputError as error:
         show_error(error)
+    except Exception as error:
+        if not retention.has_private_data(state):
+            raise
+        # Streamlit logs it, and its message may quote the data. Its place is enough to go by.
+        unquoted = RuntimeError(f"{type(error).__name__}, on a visitor's own data")
+        raise unquoted.with_traceback(error.__traceback__) from None
     RUNNER.ask("server", "compiled kernels", _compile_kernels, patience=600)
 
 
@@ -78,11 +87,17 @@ def open_page(title: str, sentence: str, *, name_data: bool = True) -> view.View
     st.markdown(sentence)
     if name_data:
         name, ratings = state.dataset.name, state.ratings
-        sizes = counted(len(ratings), "rating"), counted(len(ratings.users), "user")
-        items = counted(len(ratings.items), "item")
-        st.caption(" · ".join([f":material/database: {literal(name)}", *sizes, items]))
-        if state.source in state.tokens:
-            retention.notice(state)
+        events = int(ratings.repeats.starts[-1]) if ratings.repeats else len(ratings)
+        sizes = (
+            counted(events, "event") if ratings.implicit else counted(len(ratings), "rating"),
+            counted(len(ratings.users), "user"),
+            counted(len(ratings.items), "item"),
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            about = " · ".join([f":material/database: {literal(name)}", *sizes])
+            st.caption(about, width="content")
+            if state.source in state.tokens:
+                retention.reminder(state)
     return state
 
 

@@ -2,7 +2,8 @@ import streamlit as st
 
 import recengine as rec
 from dashboard.components import work
-from dashboard.components.widgets import chart, method_tag, show_note, table
+from dashboard.components.methods import method_tag
+from dashboard.components.widgets import chart, show_note, table
 from dashboard.navigation import open_page
 from dashboard.state.links import MOST_DAMPING
 from recengine.charts.comparison import error_bars
@@ -49,7 +50,11 @@ else:
         for name, rmse in zip(BASELINES, comparison.table["rmse"], strict=True):
             with st.container(border=True, height="stretch"):
                 st.metric(
-                    method_tag(name), f"{rmse:.4f}", "held-out RMSE", "off", delta_arrow="off"
+                    method_tag(state, name),
+                    f"{rmse:.4f}",
+                    "held-out RMSE",
+                    "off",
+                    delta_arrow="off",
                 )
                 st.caption(rec.method(name).summary)
                 st.latex(rf"\hat r = {rec.method(name).formula}")

@@ -29,9 +29,8 @@ with st.container():
         typed_table.editor(state)
     elif state.dataset.about:
         st.caption(state.dataset.about)
-if state.own:
-    with kept:
-        retention.notice(state)
+with kept:
+    retention.notice(state)
 ratings = state.ratings
 counted = ratings.implicit
 entries = "interactions" if counted else "ratings"

@@ -2,6 +2,7 @@ import streamlit as st
 
 from dashboard.components.widgets import show_note
 from dashboard.evaluate import choices, differences, downloads, results, running, tuning
+from dashboard.evaluate.naming import in_full
 from dashboard.navigation import open_page
 from dashboard.state.links import TABS
 from recengine.evaluation.experiment import needs_lists
@@ -12,8 +13,8 @@ state = open_page(
     "has never seen.",
 )
 
-entries = choices.methods(state)
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    entries = choices.methods(state)
     choices.variant(state)
     options = choices.split(state)
     ranked = choices.ranking(state, needs_lists(state.ratings, entries))
@@ -22,14 +23,18 @@ if "test" in options:
     options["test"] = choices.test_file(state)
     if options["test"] is None:
         st.stop()
+experiment = running.set_up(state.ratings, options)
+with st.container():
+    entries = tuning.still_valid(state, experiment, entries)
 if not entries:
     show_note("Choose at least one method.")
     st.stop()
 
-comparison = running.compare(running.set_up(state.ratings, options), entries, ranked)
+comparison = running.compare(state, experiment, entries, ranked)
 if comparison is None:
     st.stop()
-results.headline(comparison)
+tuning.keep_found(state, comparison)
+results.headline(state, comparison)
 if not comparison.metrics:
     st.stop()
 
@@ -37,10 +42,10 @@ searching = st.container()
 views = [
     lambda: results.by_metric(comparison),
     lambda: differences.breakdown(state, comparison),
-    lambda: differences.neighbours(comparison),
+    lambda: differences.neighbours(in_full(comparison)),
     lambda: differences.misses(state, comparison),
     lambda: tuning.controls(state, comparison),
-    lambda: downloads.take_away(comparison),
+    lambda: downloads.take_away(in_full(comparison)),
 ]
 tabs = st.tabs(TABS, **state.bind("evaluate-tab", TABS[0]))
 for tab, draw in zip(tabs, views, strict=True):

@@ -1,12 +1,13 @@
 import streamlit as st
 
-from dashboard.components.parameters import method_controls
+from dashboard.components.methods import pick_method, pick_methods
+from dashboard.components.parameters import main_slider, settings
 from dashboard.components.pickers import pick_chosen
 from dashboard.components.widgets import show_note
 from dashboard.navigation import open_page
 from dashboard.predict import cards
 from recengine.dataset.summaries import is_small
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS, suited
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method, suited
 
 USUAL = ["item-mean", "weighted-average", "adjusted-average", "user-knn", "item-knn"]
 USUAL_FOR_COUNTS = ["popular", DEFAULT_RANKER]
@@ -25,14 +26,9 @@ with left:
     user = pick_chosen(state, "user")
 with right:
     item = pick_chosen(state, "item")
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    names = st.pills(
-        "Methods side by side",
-        offered,
-        selection_mode="multi",
-        wrap=True,
-        **state.bind("side-by-side", USUAL_FOR_COUNTS if ratings.implicit else USUAL, offered),
-    )
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    usual = USUAL_FOR_COUNTS if ratings.implicit else USUAL
+    labels = pick_methods(state, "Methods side by side", "side-by-side", usual, offered)
     clip = not ratings.implicit and st.toggle(
         "Clip to the scale",
         help=f"Keep predictions within {ratings.scale}.",
@@ -41,17 +37,16 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 side_by_side = st.container()
 
 st.subheader("Why", anchor=False)
-left, right = st.columns([1, 2], gap="medium", vertical_alignment="bottom")
 # A table that is small enough to check by hand opens with a method of the course notes.
-usual = "adjusted-average" if is_small(ratings) else DEFAULT_METHOD
-usual = DEFAULT_RANKER if ratings.implicit else usual
-explained = left.selectbox("Method to explain", offered, **state.bind("explained", usual, offered))
-with right:
-    label = method_controls(state, explained, "predict")
+first = "adjusted-average" if is_small(ratings) else DEFAULT_METHOD
+first = DEFAULT_RANKER if ratings.implicit else first
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    label = pick_method(state, "Method to explain", "explained", first, offered)
+    settings(state, "explained", label)
+    main_slider(state, "explained", label)
 
 with side_by_side:
-    labels = [state.label(name, "predict") for name in offered if name in (*names, explained)]
-    cards.side_by_side(ratings, labels, user, item, clip)
-cards.reasons(ratings, label, user, item, clip)
-if is_small(ratings) and METHODS[explained].predicts_ratings:
-    cards.completed_table(ratings, label, clip)
+    cards.side_by_side(state, [*dict.fromkeys([*labels, label])], user, item, clip)
+cards.reasons(state, label, user, item, clip)
+if is_small(ratings) and method(label).predicts_ratings:
+    cards.completed_table(state, label, clip)

@@ -1,4 +1,4 @@
-"""Choosing a user or an item. The search runs on the server, and only a short list is sent."""
+"""Choosing a user or an item. The search runs on the server, and only a few matches are sent."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +7,17 @@ import streamlit as st
 
 from dashboard.components.text import literal
 from dashboard.state.view import View, current
-from recengine.dataset.ids import Side
+from recengine.charts.style import shortened_apart
+from recengine.dataset.ids import Side, other_side
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.summaries import SMALL
 from recengine.runtime.text import counted
 
-_LISTED_WHOLE = 200
-_MATCHES = 50
+LABEL_HEIGHT = 11
+"""The space that brings a button level with the box beside it."""
+
+_MATCHES = 6
+_LONGEST_MATCH, _LONGEST_CHOSEN = 40, 100
 
 
 def pick_chosen(state: View, side: Side) -> str:
@@ -29,43 +34,80 @@ def pick(
     slot: str,
     likely: Sequence[str] = (),
 ) -> str:
-    """Change the id in `holder[slot]`, by a search if there are too many to list.
+    """Change the id in `holder[slot]` by a search or, if there are only a few, from a list.
 
-    Until there is a search, the `likely` ids lead the list.
+    The best match is taken at once. The next best stand below, or with no search the `likely` ids.
     """
-    ids, counts = ratings.ids(side), ratings.counts(side)
-    search_key, list_key = f"search-{slot}-{ratings.digest}", f"pick-{slot}-{ratings.digest}"
-
-    def take_best_match() -> None:
-        if (query := st.session_state[search_key].strip()) and (state := current()).has_data:
-            ids = state.ratings.ids(side)
-            if len(matches := ids.search(query, state.ratings.counts(side))):
-                holder[slot] = ids.id(matches[0])
+    ids, listed = ratings.ids(side), f"pick-{slot}"
 
     def take_listed() -> None:
-        holder[slot] = st.session_state[list_key]
+        holder[slot] = st.session_state[listed] or holder[slot]
 
-    query, searched = "", len(ids) > _LISTED_WHOLE
-    row = st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")
-    if searched:
-        query = row.text_input(
-            f"Search {side}s",
-            key=search_key,
-            type="search",
-            live="400ms",
-            placeholder="Title or id" if ids.titles is not None else "Name or id",
-            on_change=take_best_match,
-            width=150,
+    if len(ids) <= SMALL:
+        options = {ids.id(code): _described(ratings, side, code) for code in range(len(ids))}
+        st.session_state[listed] = holder[slot]
+        st.selectbox(
+            label,
+            options,
+            format_func=options.__getitem__,
+            filter_mode="contains",
+            key=listed,
+            on_change=take_listed,
         )
-    matches = ids.search(query, counts)[: _MATCHES if searched else None]
-    codes = dict.fromkeys([*ids.codes([] if query else likely), *matches, ids.code(holder[slot])])
-    options = {
-        ids.id(code): f"{ids.label(code)} · {counted(counts[code], 'rating')}" for code in codes
-    }
-    st.session_state[list_key] = holder[slot]
-    row.selectbox(
-        label, options, format_func=options.__getitem__, key=list_key, on_change=take_listed
-    )
-    if not len(matches):
+        return holder[slot]
+
+    query = _search_box(ratings, side, label, holder, slot)
+    codes = (ids.search(query, ratings.counts(side)) if query else ids.codes(likely))[:_MATCHES]
+    if query and not len(codes):
         st.caption(literal(ids.unknown(query)))
+    elif len(codes) > 1:
+        names = map(literal, shortened_apart(ids.labels(codes), _LONGEST_MATCH))
+        options = dict(zip(ids.ids(codes), names, strict=True))
+        st.session_state[listed] = holder[slot] if holder[slot] in options else None
+        st.pills(
+            "Matches" if query else "Suggestions",
+            options,
+            format_func=options.__getitem__,
+            label_visibility="collapsed",
+            wrap=True,
+            key=listed,
+            on_change=take_listed,
+        )
     return holder[slot]
+
+
+def search_placeholder(ratings: Ratings, side: Side) -> str:
+    return f"Search by {'name' if ratings.ids(side).titles is None else 'title'} or id"
+
+
+def _search_box(ratings: Ratings, side: Side, label: str, holder: dict[Any, str], slot: str) -> str:
+    key, answered = f"search-{slot}", f"search-{slot}-for"
+
+    def take_best_match() -> None:
+        if (query := st.session_state[key].strip()) and (state := current()).has_data:
+            ids = state.ratings.ids(side)
+            if len(matches := ids.search(query, state.ratings.counts(side))):
+                holder[slot] = st.session_state[answered][-1] = ids.id(matches[0])
+
+    # A search is over once the choice is made in another way, or is about something else.
+    about = [ratings.digest, label, holder[slot]]
+    if st.session_state.get(answered) != about:
+        st.session_state[key], st.session_state[answered] = "", about
+    code = ratings.ids(side).code(holder[slot])
+    [name] = shortened_apart([ratings.ids(side).label(code)], _LONGEST_CHOSEN)
+    return st.text_input(
+        f"{label}: **{literal(name)}** :gray[· {_evidence(ratings, side, code)}]",
+        key=key,
+        type="search",
+        live="400ms",
+        placeholder=search_placeholder(ratings, side),
+        on_change=take_best_match,
+    ).strip()
+
+
+def _described(ratings: Ratings, side: Side, code: int) -> str:
+    return f"{ratings.ids(side).label(code)} · {_evidence(ratings, side, code)}"
+
+
+def _evidence(ratings: Ratings, side: Side, code: int) -> str:
+    return counted(ratings.counts(side)[code], other_side(side) if ratings.implicit else "rating")

@@ -10,7 +10,6 @@ import streamlit as st
 
 from dashboard.components.text import literal
 from recengine.errors import InputError
-from recengine.methods.registry import method
 from recengine.runtime.export import to_csv
 
 # Long titles are cut short, so that a phone still shows the numbers beside them.
@@ -33,28 +32,26 @@ def table(rows: pd.DataFrame, columns: dict[str, str], decimals: int = 3, **opti
             config[name] = st.column_config.NumberColumn(
                 heading, format="%d" if whole else f"%.{decimals}f"
             )
-    st.dataframe(
-        rows[list(columns)], column_config=config, hide_index=True, placeholder="", **options
-    )
+    plain_table(rows[list(columns)], column_config=config, hide_index=True, **options)
+
+
+def plain_table(rows: pd.DataFrame, **options: Any) -> None:
+    """It has no download of its own (see config.toml): `download_csv` guards against formulas."""
+    st.dataframe(rows, placeholder="", **options)
+
+
+def download(
+    label: str, contents: Callable[[], bytes | str], file_name: str, **options: Any
+) -> None:
+    """`contents` is called only when the button is pressed."""
+    options = {"icon": ":material/download:"} | options
+    st.download_button(label, contents, file_name, on_click="ignore", **options)
 
 
 def download_csv(
     label: str, rows: Callable[[], pd.DataFrame], file_name: str, *, index: bool = False
 ) -> None:
-    """`rows` is called only when the button is pressed."""
-    st.download_button(
-        label,
-        lambda: to_csv(rows(), index=index),
-        file_name,
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
-
-
-def method_tag(label: str) -> str:
-    """Markdown for a method's label, after a dot of its colour."""
-    return f':color[●]{{foreground="{method(label).colour}"}} {literal(label)}'
+    download(label, lambda: to_csv(rows(), index=index), file_name, mime="text/csv")
 
 
 def show_error(error: Exception) -> None:

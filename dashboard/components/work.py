@@ -39,7 +39,7 @@ def run(
     function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
     """`function(*args, **kwargs)`, computed once for all visitors. Do not change the result."""
-    key = function.__module__, function.__qualname__, _key(args), _key(kwargs)
+    key = function.__module__, function.__qualname__, key_of(args), key_of(kwargs)
     return keyed(key, partial(function, *args, **kwargs))
 
 
@@ -74,7 +74,7 @@ def in_turn(
 
     quiet_until = time.monotonic() + _QUIET_SECONDS
     for number, (key, compute, doing) in enumerate(pending):
-        job, shown = RUNNER.ask(state.visitor, key, compute, patience), False
+        job, shown = RUNNER.ask(state.tab, key, compute, patience), False
         count = f" ({number + 1} of {len(pending)})" if len(pending) > 1 else ""
         while not job.future.done():
             if time.monotonic() > quiet_until:
@@ -92,7 +92,7 @@ def in_turn(
                     shown = True
             # Cancel is handled in the page's next run, which starts before this one has stopped.
             if wait([job.future], _POLL_SECONDS).not_done and name not in state.cancelled:
-                job = RUNNER.ask(state.visitor, key, compute, patience)
+                job = RUNNER.ask(state.tab, key, compute, patience)
         if job.future.exception() is not None:
             place.empty()
         try:
@@ -133,19 +133,19 @@ def kept(ratings: Ratings, label: str, part: Hashable, fit: Callable[[], AnyMeth
 def _cancel(state: view.View, name: str, keys: list[Hashable]) -> None:
     state.cancelled.add(name)
     for key in keys:
-        RUNNER.cancel(state.visitor, key)
+        RUNNER.cancel(state.tab, key)
 
 
 def _name(tasks: Sequence[Task]) -> str:
     return str(hash(tuple(task.key for task in tasks)))
 
 
-def _key(argument: Any) -> Hashable:
+def key_of(argument: Any) -> Hashable:
     """Ratings count by a digest of all their content; all else must be hashable by value."""
     if isinstance(argument, Ratings):
         return argument.digest
     if isinstance(argument, dict):
-        return tuple((name, _key(value)) for name, value in sorted(argument.items()))
+        return tuple((name, key_of(value)) for name, value in sorted(argument.items()))
     if isinstance(argument, list | tuple):
-        return tuple(map(_key, argument))
+        return tuple(map(key_of, argument))
     return argument

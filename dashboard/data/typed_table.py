@@ -1,5 +1,6 @@
 """A small table to type or paste ratings into, as a grid or as a list."""
 
+import secrets
 from dataclasses import replace
 from string import ascii_uppercase
 
@@ -32,47 +33,56 @@ _HINTS = {
 
 
 def starting_dataset() -> Dataset:
-    return Dataset(_NAME, _read(sample("textbook").to_frame()), typed=True)
+    ratings = _read(sample("textbook").to_frame())
+    return Dataset(_NAME, ratings, cells=_cells(ratings, _GRID))
 
 
 def editor(state: View) -> None:
-    """Every edit becomes the data in use at once."""
-    fits_grid = len(state.ratings.items) < len(_GRID_COLUMNS)
-    layouts = [_GRID, _LIST] if fits_grid else [_LIST]
-    if not fits_grid:
-        state.choices["typed-layout"] = _LIST
+    """Every edit becomes the data in use at once. Cells that give no ratings are kept too."""
+    typed = state.dataset.cells
+    assert typed is not None
+    was, fits_grid = (
+        _LIST if USER in typed else _GRID,
+        len(state.ratings.items) < len(_GRID_COLUMNS),
+    )
+    layouts = [_GRID, _LIST] if fits_grid or was == _GRID else [_LIST]
     layout = st.segmented_control(
         "Layout",
         layouts,
         required=True,
         label_visibility="collapsed",
-        **state.bind("typed-layout", _GRID),
+        **state.bind("typed-layout", was, layouts),
     )
     st.caption(f"{_HINTS[layout or _GRID]} Type, or paste cells from a spreadsheet.")
     # An editor holds its edits as changes to the table that it began with, so that must not move.
-    key, began = f"typed-{layout}", f"typed-{layout}-began"
-    if key not in st.session_state or "typed-cells" not in state.choices:
-        st.session_state.pop(key, None)
-        last_layout, last_cells = state.choices.get("typed-cells", (None, None))
-        st.session_state[began] = (
-            last_cells if last_layout == layout else _cells(state.ratings, layout)
-        )
+    editing = state.belonging("editor", state.tab).things
+    if (
+        editing.get("shows") != (state.data_in_link, layout)
+        or editing["key"] not in st.session_state
+    ):
+        editing["key"] = f"typed-{secrets.token_hex(4)}"
+        editing["began"] = typed if layout == was else _cells(state.ratings, layout)
     cells = st.data_editor(
-        st.session_state[began],
-        key=key,
+        editing["began"],
+        key=editing["key"],
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
         column_config={name: st.column_config.TextColumn(width=90) for name in _GRID_COLUMNS},
-    ).reset_index(drop=True)
-    state.choices["typed-cells"] = layout, cells
+    )
+    cells = cells.reset_index(drop=True).astype("str")  # an added row brings other types
+    ratings, failure = state.ratings, None
     try:
         rows = rows_of(cells)
         ratings = work.keyed(("typed", state.dataset.origin, rows.to_json()), lambda: _read(rows))
-        if ratings.digest != state.ratings.digest:
-            state.use(TYPED, replace(state.dataset, ratings=ratings))
     except InputError as error:
-        show_error(error)
+        failure = InputError(str(error))
+    if not cells.equals(typed) and len(cells) <= _MOST_ROWS:
+        state.use(TYPED, replace(state.dataset, ratings=ratings, cells=cells))
+    editing["shows"] = state.data_in_link, layout
+    state.choices.pop("typed-layout", None)  # the cells tell it from now on
+    if failure is not None:
+        show_error(failure)
         return
     if ratings.report is not None:
         for change in ratings.report.changes:

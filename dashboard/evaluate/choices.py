@@ -5,11 +5,12 @@ from typing import Any
 import streamlit as st
 
 from dashboard.components import work
+from dashboard.components.methods import pick_methods
 from dashboard.components.parameters import parameter_controls
 from dashboard.components.text import literal
 from dashboard.components.uploaders import uploader
 from dashboard.server.store import STORE
-from dashboard.server.uploads import limits
+from dashboard.server.uploads import File, limits
 from dashboard.state.links import OWN_TEST
 from dashboard.state.view import View
 from recengine.dataset.ratings import Ratings
@@ -25,44 +26,32 @@ _SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "R
 
 
 def methods(state: View) -> list[Entry]:
-    """Every method at its defaults, then the visitor's variants, to switch on and off."""
-    offered = [*METHODS, *state.variants]
-    if chosen := state.choices.get(state.compared):  # less the variants of other data
-        state.choices[state.compared] = [label for label in chosen if label in offered]
-    chosen = st.pills(
-        "Methods",
-        offered,
-        format_func=literal,
-        selection_mode="multi",
-        wrap=True,
-        help="  \n".join(f"**{name}**: {literal(each.summary)}" for name, each in METHODS.items()),
-        **state.bind(state.compared, _usual(state), offered),
-    )
-    if slow := _slow(state.ratings):
-        costs = "; ".join(f"**{name}** {cost}" for name, cost in slow.items())
-        st.caption(f"Slow on these ratings, so they run only if you choose them: {costs}.")
-    return [Entry.of(label) for label in offered if label in chosen]
+    costs = "; ".join(f"**{name}** {cost}" for name, cost in _slow(state.ratings).items())
+    remark = f"Slow on this data, so they run only if you choose them: {costs}." * bool(costs)
+    labels = pick_methods(state, "Methods", state.compared, _usual(state), METHODS, remark=remark)
+    for variant in filter(None, map(state.variants.keep, labels)):
+        variant.draft = False  # no slider on another page may take it out of the comparison
+    return [Entry.of(label) for label in labels]
 
 
 def add(state: View, label: str) -> None:
-    if not state.has_data:
-        return
-    state.offer_variant(label)
-    chosen = state.choices.get(state.compared, _usual(state))
-    state.choices[state.compared] = list(dict.fromkeys([*chosen, label]))
+    if state.has_data:
+        chosen = state.choices.get(state.compared, _usual(state))
+        state.choices[state.compared] = list(dict.fromkeys([*chosen, label]))
 
 
 def variant(state: View) -> None:
     names = [name for name, method in METHODS.items() if method.Parameters.declared()]
-    with st.popover("Set parameters", icon=":material/add:"):
+    with st.popover("Set parameters", icon=":material/add:", key="new-variant"):
         name = st.selectbox("Method", names, **state.bind("variant", DEFAULT_METHOD))
-        above = st.container()
-        parameter_controls(state, name, "evaluate", METHODS[name].Parameters.declared().values())
+        above, slot = st.container(), f"variant-of-{name}"
+        label = state.choices.get(slot, name)
+        parameter_controls(label, "variant", lambda new: state.choices.update({slot: new}))
         # The label is read at the click, by when a control may have changed.
         above.button(
             "Add to the comparison",
             type="primary",
-            on_click=lambda: add(state, state.label(name, "evaluate")),
+            on_click=lambda: add(state, state.choices.get(slot, name)),
         )
 
 
@@ -152,18 +141,24 @@ def fine_points(state: View, ranked: bool) -> dict[str, Any]:
 
 
 def test_file(state: View) -> Ratings | None:
-    """It is kept for the data in use, because an uploader empties when the page changes."""
-    ratings, name = state.ratings, f"test-file-{state.ratings.digest}"
-    label, about = "Test ratings", "In the same form as the data in use."
-    uploader(state.uploads, "test", label, about, lambda file: state.choices.update({name: file}))
-    if (file := state.choices.get(name)) is None:
+    """It is kept for the data in use, across pages and reloads."""
+    ratings, origin = state.ratings, state.dataset.origin
+
+    def take(file: File) -> None:
+        state.belonging("test file", origin).things["file"] = file
+
+    uploader(state.uploads, "test", "Test ratings", "In the same form as the data in use.", take)
+    kept = state.belonging("test file", origin)
+    if (file := kept.things.get("file")) is None:
         return None
+    kept.mentions.add(file.id)
 
     def read() -> Ratings:
         with file.reading():
             return load_alike(file.opened(), ratings, limits())
 
     test = work.keyed(("test upload", ratings.digest, file.id), read, "Reading the file")
+    kept.mentions.add(test.digest)
     st.caption(f"Testing on {literal(file.name)}.")
     for warning in test.report.warnings() if test.report else []:
         st.warning(literal(f"In the test file: {warning}"), icon=":material/warning:")

@@ -1,5 +1,9 @@
 """Downloads, and the lines that repeat the run."""
 
+import shlex
+import shutil
+import sys
+
 import streamlit as st
 
 from dashboard.components.widgets import download_csv
@@ -14,7 +18,7 @@ from recengine.runtime.estimates import gated_by
 
 def take_away(comparison: Comparison) -> None:
     ratings, sources = comparison.experiment.ratings, sources_of(comparison.experiment)
-    command = command_line(comparison, sources)
+    command = _as_typed(command_line(comparison, sources))
 
     def report() -> str:
         with gated_by(JOB_QUEUE.take):
@@ -45,3 +49,10 @@ def take_away(comparison: Comparison) -> None:
         st.caption(f"Run either in {folder}. Every figure but the times comes out the same.")
     st.code(command, "bash", wrap_lines=True)
     st.code(python_lines(comparison, sources), "python", wrap_lines=True)
+
+
+def _as_typed(command: str) -> str:
+    """After `make run`, the program is in the project's environment, and not on the path."""
+    if shutil.which("recengine") or st.get_option("server.address") != "127.0.0.1":
+        return command  # a host's paths are of no use to its visitors
+    return f"{shlex.quote(sys.executable)} -m {command}"

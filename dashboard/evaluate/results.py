@@ -5,7 +5,9 @@ from collections.abc import Iterable
 import streamlit as st
 
 from dashboard.components.text import literal
-from dashboard.components.widgets import chart
+from dashboard.components.widgets import chart, plain_table
+from dashboard.evaluate import winner
+from dashboard.state.view import View
 from recengine.charts import panels
 from recengine.evaluation import wording
 from recengine.evaluation.bootstrap import Metric, verdict
@@ -14,10 +16,11 @@ from recengine.evaluation.comparison import Comparison
 _WIDEST_LABEL = 220
 
 
-def headline(comparison: Comparison) -> None:
+def headline(state: View, comparison: Comparison) -> None:
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"##### {literal(comparison.verdict)}", anchors=False)
         st.caption(literal(comparison.protocol))
+        winner.lead_on(state, comparison)
     for failure in wording.failures(comparison):
         st.warning(literal(failure), icon=":material/warning:")
     if notes := wording.notes(comparison):
@@ -56,4 +59,4 @@ def figures(comparison: Comparison, metric: Metric) -> None:
     # Left to itself, the column would fit only its first few rows.
     width = min(_WIDEST_LABEL, 30 + 7 * max(map(len, rows["Method"])))
     columns["Method"] = st.column_config.TextColumn(pinned=True, width=width)
-    st.dataframe(rows, column_config=columns, hide_index=True, height="content")
+    plain_table(rows, column_config=columns, hide_index=True, height="content")

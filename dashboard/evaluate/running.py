@@ -10,8 +10,10 @@ import streamlit as st
 
 from dashboard.components import work
 from dashboard.evaluate import cluster
+from dashboard.evaluate.naming import in_full, named
 from dashboard.evaluate.results import figures
 from dashboard.server.store import STORE
+from dashboard.state.view import View
 from recengine.dataset.ratings import Ratings
 from recengine.evaluation.comparison import Comparison, tabulate
 from recengine.evaluation.experiment import Entry, Experiment, Outcome
@@ -44,7 +46,9 @@ def keep(experiment: Experiment, outcome: Outcome, ranked: bool) -> Outcome:
     return outcome
 
 
-def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Comparison | None:
+def compare(
+    state: View, experiment: Experiment, entries: list[Entry], ranked: bool
+) -> Comparison | None:
     """While methods are running, a table shows those that are done. Cancel keeps those."""
 
     def run(entry: Entry) -> Outcome:
@@ -56,8 +60,11 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
             raise ClusterError(outcome.failure)
         return keep(experiment, outcome, ranked)
 
+    def name(entry: Entry) -> str:
+        return getattr(state.variants.by_label.get(entry.label), "name", entry.label)
+
     tasks = [
-        work.Task(outcome_key(experiment, entry, ranked), partial(run, entry), entry.label)
+        work.Task(outcome_key(experiment, entry, ranked), partial(run, entry), name(entry))
         for entry in entries
     ]
     if cluster.scheduler():
@@ -68,7 +75,7 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
         outcomes = [done[key] for key in finished]
         key = finished, tuple(outcome.failure for outcome in outcomes)
         table = STORE.remember(key, partial(tabulate, experiment, outcomes, ranked))
-        return Comparison(experiment, outcomes, ranked, table)
+        return named(state, Comparison(experiment, outcomes, ranked, table))
 
     def show(done: dict[Hashable, Outcome]) -> None:
         if done and (partly := so_far(done)).metrics:
@@ -86,7 +93,8 @@ def compare(experiment: Experiment, entries: list[Entry], ranked: bool) -> Compa
 
 def sliced(comparison: Comparison, function: Callable[..., Result], *details: Hashable) -> Result:
     """`function(comparison, *details)`, for what depends on the predictions alone."""
-    key = function.__name__, comparison.experiment.key, tuple(comparison.predicted), details
+    methods = tuple(comparison.predicted), tuple(in_full(comparison).predicted)
+    key = function.__name__, comparison.experiment.key, methods, details
     return work.keyed(key, partial(function, comparison, *details))
 
 
@@ -98,6 +106,10 @@ def curves(comparison: Comparison, get: Callable[..., Any] = work.keyed) -> list
     ]
 
 
+def tuned_for(experiment: Experiment, entry: Entry) -> Hashable:
+    """All that a search for this method's settings depends on."""
+    return experiment.key, None if has_rmse(entry.model, experiment.ratings) else experiment.ranking
+
+
 def _searches_key(experiment: Experiment, entry: Entry) -> Hashable:
-    goal = None if has_rmse(entry.model, experiment.ratings) else experiment.ranking
-    return "searches", experiment.key, entry.label, goal
+    return "searches", entry.label, tuned_for(experiment, entry)

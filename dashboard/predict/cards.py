@@ -1,19 +1,23 @@
 """The predictions and their reasons on the Predict page."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from dashboard.components import work
+from dashboard.components.methods import method_tag
 from dashboard.components.text import literal
-from dashboard.components.widgets import chart, download_csv, method_tag, show_note, table
+from dashboard.components.widgets import chart, download_csv, show_note, table
+from dashboard.state.view import View
 from recengine.charts.explanation import SHOWN_WEIGHTS, interval_line, waterfall, weight_bars
 from recengine.charts.tables import completed_heat_map
 from recengine.dataset import summaries
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.scale import Scale
 from recengine.explaining.terms import TERM_COLUMNS, WEIGHT, Explanation
 from recengine.methods.registry import method
-from recengine.recommending.completion import Completed, completed
+from recengine.recommending.completion import Completed, completed, unseen_score
 from recengine.runtime.text import counted
 
 _LISTED_TERMS = 500
@@ -25,50 +29,67 @@ _SYMBOLS = (
 )
 
 
-def side_by_side(ratings: Ratings, labels: list[str], user: str, item: str, clip: bool) -> None:
-    whys = [work.run(_explain, ratings, label, user, item) for label in labels]
-    tiles = len(whys) + (whys[0].actual is not None)
+def side_by_side(state: View, labels: list[str], user: str, item: str, clip: bool) -> None:
+    ratings = state.ratings
+    whys = {label: _why(state, label, user, item) for label in labels if method(label).explains}
+    place = ratings.position(user, item)
     decimals = 6 if summaries.is_small(ratings) else 2
-    with st.grid(min(6, max(3, tiles)), min_column_width=150):
-        if whys[0].actual is not None:
+    with st.grid(min(6, max(3, len(labels) + (place is not None))), min_column_width=150):
+        if place is not None:
             own = "Their own count" if ratings.implicit else "Their own rating"
-            st.metric(own, f"{whys[0].actual:g}", border=True, height="stretch")
-        for why in whys:
-            predicts = why.predicts_rating
-            flags = {
-                "ranking score": not predicts,
-                "fell back": why.fallback,
-                "clipped": clip and why.clipping,
-                "negative weights": why.warning,
-            }
+            st.metric(own, f"{ratings.values[place]:g}", border=True, height="stretch")
+        for label in labels:
+            model, flags, notes = method(label), {}, []
+            if why := whys.get(label):
+                value, notes = why.prediction if clip else why.unclipped, why.notes(clip)
+                flags = {
+                    "fell back": why.fallback,
+                    "clipped": clip and why.clipping,
+                    "negative weights": why.warning,
+                }
+            else:
+                value = work.run(_score, ratings, label, user, item, clip)
+            raised = [flag for flag, is_raised in flags.items() if is_raised]
             st.metric(
-                method_tag(why.method),
-                f"{why.prediction if clip else why.unclipped:.{decimals if predicts else 4}f}",
-                ", ".join(flag for flag, raised in flags.items() if raised) or None,
+                method_tag(state, label),
+                f"{value:.{decimals if model.predicts_ratings else 4}f}",
+                ", ".join(["ranking score"] * (not model.predicts_ratings) + raised) or None,
                 delta_color="orange",
                 delta_arrow="off",
-                help=literal(" ".join([method(why.method).summary, *why.notes(clip)])),
+                help=literal(" ".join([model.summary, *notes])),
                 border=True,
                 height="stretch",
             )
-    if whys[0].hidden:
-        ways: dict[str, list[str]] = {}
-        for why in whys:
-            ways.setdefault(why.hidden or "", []).append(method(why.method).name)
-        how = " ".join(f"{', '.join(names)}: {way}" for way, names in ways.items())
-        how = how if len(ways) > 1 else f"For each method: {next(iter(ways))}"
-        st.caption(f"This user has rated this item, so their rating is hidden. {literal(how)}")
+    if place is not None:
+        _say_how_hidden(list(whys.values()), "count" if ratings.implicit else "rating")
+
+
+def _say_how_hidden(whys: list[Explanation], what: str) -> None:
+    ways: dict[str, list[str]] = {}
     for why in whys:
-        if why.interval:
-            low, high, chance = why.interval
-            caption = f"With a chance of {chance:.0%}, the rating is from {low:.2f} to {high:.2f}."
-            with st.card(f"How sure {literal(why.method)} is", caption=caption):
-                chart(interval_line(why, ratings.scale), f"The interval of {why.method}")
+        ways.setdefault(why.hidden or "", []).append(why.method)
+    how = "  \n".join(literal(f"{', '.join(names)}: {way}") for way, names in ways.items())
+    st.caption(f"This user's own {what} of the item is hidden from the methods.", help=how or None)
 
 
-def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> None:
-    why = work.run(_explain, ratings, label, user, item)
-    st.caption(method(label).summary)
+def _interval_card(why: Explanation, scale: Scale) -> None:
+    if why.interval is None:
+        return
+    low, high, chance = why.interval
+    caption = f"With a chance of {chance:.0%}, the rating is from {low:.2f} to {high:.2f}."
+    with st.card(f"How sure {literal(why.method)} is", caption=caption):
+        chart(interval_line(why, scale), f"The interval of {why.method}")
+        if why.interval_worked:
+            st.latex(why.interval_worked)
+
+
+def reasons(state: View, label: str, user: str, item: str, clip: bool) -> None:
+    model = method(label)
+    st.caption(literal(model.summary))
+    if not model.explains:
+        show_note(f"{model.name} gives scores only, so there is no working to show for it.")
+        return
+    why = _why(state, label, user, item)
     for note in why.notes(clip):
         show_note(note)
     weighted = int(why.terms[WEIGHT].count())
@@ -85,6 +106,7 @@ def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> N
     with st.card("The formula, with these numbers"):
         st.latex(why.worked)
         st.caption(_SYMBOLS)
+    _interval_card(why, state.ratings.scale)
     cut = (
         f"The first {_LISTED_TERMS} are listed; the download has all."
         if len(why.terms) > _LISTED_TERMS
@@ -98,9 +120,10 @@ def reasons(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> N
         download_csv("Download the terms", lambda: why.terms, "terms.csv")
 
 
-def completed_table(ratings: Ratings, label: str, clip: bool) -> None:
+def completed_table(state: View, label: str, clip: bool) -> None:
+    ratings, name = state.ratings, state.variants.name(label)
     filled = work.run(_complete, ratings, label, clip)
-    caption = f"Predictions of {literal(label)} are in colour, and the given ratings in grey."
+    caption = f"Predictions of {literal(name)} are in colour, and the given ratings in grey."
     with st.card("The whole table, with every gap filled in", caption=caption):
         chart(completed_heat_map(filled, ratings.scale), "Every rating, given or predicted")
         download_csv(
@@ -109,6 +132,18 @@ def completed_table(ratings: Ratings, label: str, clip: bool) -> None:
             "completed.csv",
             index=True,
         )
+
+
+def _why(state: View, label: str, user: str, item: str) -> Explanation:
+    """Under the name and the colour that the visitor knows the method by."""
+    why, variants = work.run(_explain, state.ratings, label, user, item), state.variants
+    return replace(why, method=variants.name(label), colour=variants.colour(label))
+
+
+def _score(ratings: Ratings, label: str, user: str, item: str, clip: bool) -> float:
+    return unseen_score(
+        method(label), ratings, user, item, clip, partial(work.kept, ratings, label)
+    )
 
 
 def _explain(ratings: Ratings, label: str, user: str, item: str) -> Explanation:

@@ -1,81 +1,31 @@
-"""The filters, and one person's list with its reasons."""
+"""One person's list with its reasons."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from dashboard.components import work
-from dashboard.components.parameters import parameter_controls
+from dashboard.components.methods import pick_method
+from dashboard.components.parameters import settings
 from dashboard.components.text import literal
 from dashboard.components.widgets import show_note
-from dashboard.state.links import LONGEST_SHOWN_LIST
+from dashboard.recommend.filters import Asked
 from dashboard.state.view import View
 from recengine.dataset.history import Rated
 from recengine.dataset.ratings import Ratings
-from recengine.methods.filters import genre_names
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, METHODS, suited
+from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, suited
 from recengine.recommending.explained_lists import PREDICTED, explain_list
-
-SLOT = "recommend"
-
-
-class Asked(NamedTuple):
-    """Keyword arguments of every function that makes a list."""
-
-    n: int
-    genres: tuple[str, ...]
-    min_ratings: int
-
-    @property
-    def filtered(self) -> bool:
-        return bool(self.genres) or self.min_ratings > 1
-
-
-def filters(state: View) -> Asked:
-    ratings = state.ratings
-    known, genres = work.run(genre_names, ratings), []
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        n = st.number_input(
-            "List length", 1, LONGEST_SHOWN_LIST, width=130, **state.bind("list-length", 10)
-        )
-        least = st.number_input(
-            "Least ratings",
-            1,
-            step=5,
-            width=130,
-            help="List only items that at least this many users have rated.",
-            **state.bind(f"least-ratings-{state.source}", 1),
-        )
-        if known:
-            genres = st.multiselect(
-                "Genres", known, placeholder="Any", **state.bind("genres", [], known)
-            )
-    return Asked(int(n), tuple(genres), int(least))
-
-
-def offered_methods(ratings: Ratings) -> list[str]:
-    """The methods whose lists mean something here, the usual one first."""
-    names = suited(ratings)
-    return sorted(names, key=lambda name: (name != DEFAULT_RANKER, METHODS[name].predicts_ratings))
 
 
 def choose_method(state: View) -> str:
-    """One method with its parameters, as a label."""
+    """One method with its settings, as a label."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound = state.bind("lister", DEFAULT_RANKER, offered := offered_methods(state.ratings))
-        name = st.selectbox("Method", offered, width=200, **bound)
-        return with_parameters(state, name)
-
-
-def with_parameters(state: View, name: str) -> str:
-    """Draw the button that opens a method's parameters, and return its label."""
-    if declared := METHODS[name].Parameters.declared():
-        with st.popover("Parameters", icon=":material/tune:", key=f"more-{SLOT}-{name}"):
-            parameter_controls(state, name, SLOT, declared.values())
-    return state.label(name, SLOT)
+        label = pick_method(state, "Method", "lister", DEFAULT_RANKER, suited(state.ratings))
+        settings(state, "lister", label)
+    return label
 
 
 def show_list(
@@ -86,7 +36,7 @@ def show_list(
     if limitation:
         show_note(limitation)
     if listed.empty:
-        cause = "No unseen item passes the filters." if asked.filtered else "Every item is rated."
+        cause = "No item passes the filters." if asked.filters else "They have had every item."
         show_note(f"Nothing is left to recommend. {cause}")
     for row in listed.to_dict("records"):
         predicted = f"Predicted {row[PREDICTED]:.1f}" if PREDICTED in row else ""
@@ -119,4 +69,4 @@ def _listed(
     model = work.fitted(ratings, label)
     needless = ratings.implicit or model.predicts_ratings
     predictor = None if needless else work.fitted(ratings, DEFAULT_METHOD)
-    return explain_list(model, who, predictor=predictor, **asked._asdict()), model.limitation
+    return explain_list(model, who, predictor=predictor, **asked.options), model.limitation

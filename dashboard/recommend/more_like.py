@@ -9,23 +9,24 @@ from dashboard.components.pickers import pick_chosen
 from dashboard.components.text import literal
 from dashboard.components.widgets import show_note
 from dashboard.recommend import lists
+from dashboard.recommend.filters import Asked
 from dashboard.state.view import View
 from recengine.neighbours.measures import MEASURES
 from recengine.recommending.more_like import MEASURE, more_like
 from recengine.runtime.text import counted
 
 
-def show(state: View, asked: lists.Asked) -> None:
+def show(state: View, asked: Asked) -> None:
     ratings = state.ratings
     with st.columns(2, gap="medium")[0]:
         item = pick_chosen(state, "item")
-    near = work.run(more_like, ratings, item, **asked._asdict())
+    near = work.run(more_like, ratings, item, asked.n, **asked.filters)
     title = ratings.item_ids.label(ratings.item_ids.code(item))
     if near.empty:
         cause = (
             "No item that is like it passes the filters."
-            if asked.filtered
-            else "Those who rated it have rated nothing else."
+            if asked.filters
+            else "Nobody has had both it and another item."
         )
         show_note(f"There is nothing like {title}. {cause}")
         return

@@ -6,30 +6,21 @@ from itertools import islice
 
 import streamlit as st
 
-from dashboard.components import work
+from dashboard.components import own_ratings, work
+from dashboard.components.pickers import search_placeholder
+from dashboard.components.retention import lifetime
 from dashboard.components.text import literal
+from dashboard.components.uploaders import uploader
 from dashboard.components.widgets import download_csv, show_error
-from dashboard.server.uploads import limits
+from dashboard.server.uploads import File
 from dashboard.state.view import View
-from recengine.dataset.history import still_valid
 from recengine.errors import InputError
-from recengine.reading.own_ratings import as_table, load_own
+from recengine.reading.own_ratings import as_table
 from recengine.recommending.onboarding import rating_steps, starters
 from recengine.runtime.text import counted
 
 _AT_ONCE = 8
 _OWN_SHOWN = 12
-_MOST_MEGABYTES = 5
-
-
-def own_ratings(state: View) -> dict[str, float]:
-    """A copy of the visitor's ratings of the data in use, the oldest first."""
-    return still_valid(state.ratings, _kept(state))
-
-
-def _kept(state: View) -> dict[str, float]:
-    """By the data's name, so that they outlast an edit of a typed table."""
-    return state.choices.setdefault(f"own-ratings-{state.source}-{state.dataset.name}", {})
 
 
 def items_card(state: View) -> None:
@@ -42,7 +33,7 @@ def items_card(state: View) -> None:
             key=f"search-to-rate-{ratings.digest}",
             type="search",
             live="400ms",
-            placeholder="Title or id" if ids.titles is not None else "Name or id",
+            placeholder=search_placeholder(ratings, "item"),
         ).strip()
         if query:
             matches = ids.search(query, ratings.counts("item"))
@@ -50,7 +41,7 @@ def items_card(state: View) -> None:
             if not len(matches):
                 st.caption(literal(ids.unknown(query)))
             elif len(matches) > _AT_ONCE:
-                st.caption(f"The most rated of {len(matches):,} matches. Type more to narrow them.")
+                st.caption(f"The best of {len(matches):,} matches. Type more to narrow them.")
             return
         known, turn = work.run(starters, ratings), f"starters-{ratings.digest}"
         first = state.choices.get(turn, 0)
@@ -69,53 +60,66 @@ def own_card(state: View) -> None:
     with st.card("Your ratings", key="own-ratings", height="content"):
         listing = st.container()
         _bring_back(state)
-        rated = own_ratings(state)
+        rated, kept = own_ratings.rated(state), own_ratings.belonging(state).things
     with listing:
-        _rows(state, "own", list(islice(reversed(rated), _OWN_SHOWN)))
-        more = " The latest are shown; search for any other." * (len(rated) > _OWN_SHOWN)
-        st.caption(f"{counted(len(rated), 'rating')}, kept until this tab is reloaded.{more}")
+        known = (item for item in reversed(kept) if item in state.ratings.item_ids)
+        _rows(state, "own", list(islice(known, _OWN_SHOWN)))
+        more = " The latest are shown; search for any other." * (len(kept) > _OWN_SHOWN)
+        until = f"kept for this browser until {lifetime()} after their last use"
+        st.caption(f"{counted(len(rated), 'rating')}, {until}.{more}")
         if rated:
             with st.container(horizontal=True):
                 rows = partial(as_table, state.ratings, rated)
                 download_csv("Download your ratings", rows, "my-ratings.csv")
-                st.button("Start over", icon=":material/delete:", on_click=_kept(state).clear)
+                st.button(
+                    "Start over", icon=":material/delete:", on_click=_start_over, args=[state]
+                )
 
 
 def _bring_back(state: View) -> None:
-    file = st.file_uploader(
-        "Bring back your ratings",
-        key="own-ratings-file",
-        max_upload_size=_MOST_MEGABYTES,
-        help="A download from here, or any table of items (ids or titles) and their ratings. "
-        "They are added to those above.",
+    """The file waits among the visitor's belongings, as a callback cannot show its progress."""
+
+    def take(file: File) -> None:
+        state.belonging("own ratings, to read").things["file"] = file
+
+    about = (
+        "An export from Letterboxd, IMDb or Goodreads as you downloaded it, a download from here, "
+        "or any table of items and their ratings. They are added to those above."
     )
-    if file is None or state.choices.get("own-file") == file.file_id:
-        return
-    try:
-        file.seek(0)
-        _kept(state).update(load_own(file, state.ratings, limits()))
-    except InputError as error:
-        show_error(error)
-    else:
-        state.choices["own-file"] = file.file_id
-        st.rerun()  # the choices above were drawn without them
+    uploader(state.uploads, "own-ratings", "Bring your ratings", about, take)
+    if file := (waiting := state.belonging("own ratings, to read").things).get("file"):
+        try:
+            own_ratings.add(state, own_ratings.read(state, file))
+        except InputError as error:
+            waiting.clear()
+            show_error(error)
+        else:
+            waiting.clear()
+            st.rerun()  # the choices above were drawn without them
+    if said := own_ratings.last_reading(state):
+        own_ratings.tell(**said)
+
+
+def _start_over(state: View) -> None:
+    if state.has_data:
+        own_ratings.belonging(state).things.clear()
+        own_ratings.last_reading(state).clear()
 
 
 def _rows(state: View, section: str, items: list[str]) -> None:
-    ratings, rated = state.ratings, own_ratings(state)
-    steps, kept = work.run(rating_steps, ratings), _kept(state)
+    ratings, rated = state.ratings, own_ratings.rated(state)
+    steps = work.run(rating_steps, ratings)
 
     def keep(item: str, key: str) -> None:
-        kept.pop(item, None)
-        if st.session_state[key] is not None:
-            kept[item] = st.session_state[key]
+        if state.has_data:
+            own_ratings.belonging(state).things[item] = st.session_state[key]
 
     implicit = ratings.implicit  # the widget keeps `spelled`, which must not keep the ratings
 
     def spelled(step: float) -> str:
         if implicit:
             return "Yes" if steps == [step] else f"{step:,.6g}×"
-        return literal(f"{step:.4g}")
+        return literal(re.sub(r"(?:(?<!\d)0)?\.5$", "½", f"{step:.4g}"))
 
     for item, title in zip(
         items, ratings.item_ids.labels(ratings.item_ids.codes(items)), strict=True
@@ -132,4 +136,6 @@ def _rows(state: View, section: str, items: list[str]) -> None:
                 on_change=keep,
                 args=(item, key),
                 label_visibility="collapsed",
+                size="small",
+                wrap=True,
             )

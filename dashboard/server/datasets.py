@@ -5,6 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.server.store import STORE
@@ -16,6 +17,7 @@ from recengine.reading.loader import load, sample
 from recengine.runtime.app_settings import Settings
 
 _OPERATORS = "hosted"
+_log = logging.getLogger("dashboard")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +27,18 @@ class Dataset:
     about: str = ""
     request: Request | None = None
     """For an upload, the files and the choices that it was read from."""
-    typed: bool = False
+    cells: pd.DataFrame | None = None
+    """For a typed table, all that was typed, where it was typed."""
     origin: str = field(default_factory=secrets.token_hex)
     """Shared by the readings of one upload, and by the edits of one typed table."""
 
+    @property
+    def typed(self) -> bool:
+        return self.cells is not None
+
     def __getstate__(self) -> object:
         """The store measures by pickling. It counts the files by themselves."""
-        return self.ratings, self.ratings.by_item
+        return self.ratings, self.ratings.by_item, self.cells
 
 
 def offered() -> dict[str, str]:
@@ -54,7 +61,10 @@ def public(source: str) -> Dataset:
 def _operators_ratings() -> Ratings:
     settings = Settings.from_environment()
     try:
-        return load(settings.data, items=settings.items or None)
+        ratings = load(settings.data, items=settings.items or None)
     except InputError as error:
-        logging.getLogger("recengine").error("RECENGINE_DATA cannot be used. %s", error)
+        _log.error("RECENGINE_DATA cannot be used. %s", error)
         raise DataError("This app's own data cannot be read. The server's log says why.") from None
+    for warning in ratings.report.warnings() if ratings.report else []:
+        _log.warning("RECENGINE_DATA: %s", warning)
+    return ratings

@@ -2,10 +2,12 @@
 
 import ctypes
 import gc
+import logging
 import platform
 from functools import cache
 
 import pyarrow as pa
+import streamlit as st
 
 from recengine.runtime.app_settings import Settings
 
@@ -18,6 +20,13 @@ def set_up() -> None:
     """Before there is any visitor's data."""
     if Settings.from_environment().memory_mb < _ROOMY_MEGABYTES:
         _return_freed_memory()
+    # The engine's warnings quote the rows of a file. The pages show them to whoever brought it.
+    engine = logging.getLogger("recengine")
+    engine.addHandler(logging.NullHandler())
+    engine.propagate = False
+    # Community Cloud overrides config.toml with "false", which shows the traceback.
+    if str(st.get_option("client.showErrorDetails")).lower() == "false":
+        st.set_option("client.showErrorDetails", "none")
     # Streamlit collects garbage after every click. This keeps the libraries out of that search.
     gc.freeze()
 

@@ -73,8 +73,9 @@ class Store:
 
     def discard_mentions(self, *names: Hashable) -> None:
         """The results whose keys have any of these names among their parts."""
+        named = set(names)
         with self._lock:
-            for key in [key for key in self._results if not set(names).isdisjoint(_parts(key))]:
+            for key in [key for key in self._results if not named.isdisjoint(_parts(key))]:
                 del self._results[key]
 
     def hold(self, data: object, *, anyway: bool = False) -> None:
@@ -110,11 +111,10 @@ class Store:
 
 
 def _parts(key: Hashable) -> Iterator[Hashable]:
+    yield key
     if isinstance(key, tuple):
         for part in key:
             yield from _parts(part)
-    else:
-        yield key
 
 
 def _refusal(size: int, held: int, most: float) -> DataError:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.components import work
-from dashboard.components.pickers import pick
+from dashboard.components.pickers import pick, pick_chosen
 from dashboard.components.text import literal
 from dashboard.components.widgets import chart, download_csv, show_note
 from dashboard.state.view import View
@@ -14,6 +14,8 @@ from recengine.charts.tables import similarity_heat_map
 from recengine.dataset.columns import NEIGHBOUR
 from recengine.dataset.ids import Side, other_side
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.summaries import is_small
+from recengine.neighbours.measures import DEFAULT_MEASURE, MEASURES
 from recengine.neighbours.pairs import every_measure, explain_similarity
 from recengine.neighbours.similar import similar, similarity_and_overlap, why_no_neighbours
 from recengine.runtime.text import counted
@@ -23,10 +25,47 @@ WHOLE_GRID = 50
 _NEIGHBOURS = 15
 
 
+def show(state: View) -> None:
+    ratings = state.ratings
+
+    left, right = st.columns(2, gap="medium")
+    with left.container(horizontal=True, vertical_alignment="bottom"):
+        side = st.segmented_control(
+            "Compare",
+            ["user", "item"],
+            format_func={"user": "Users", "item": "Items"}.__getitem__,
+            required=True,
+            size="large",
+            **state.bind("side", "user" if ratings.item_ids.titles is None else "item"),
+        )
+        # A table that is small enough to check by hand opens with the measure of the course notes.
+        usual_measure: str = "pearson" if is_small(ratings) else DEFAULT_MEASURE
+        offered = FOR_COUNTS if ratings.implicit else list(MEASURES)
+        usual_measure = usual_measure if usual_measure in offered else offered[0]
+        measure = st.selectbox("Measure", offered, **state.bind("measure", usual_measure, offered))
+    with right:
+        chosen = pick_chosen(state, side)
+    st.caption(f"**{measure}**: {MEASURES[measure].summary}")
+    if ratings.implicit:
+        st.caption(
+            "These values are counts. The other measures compare opinions, so they are left out."
+        )
+
+    with st.grid(2, min_column_width=420):
+        neighbours = neighbours_card(ratings, side, chosen, measure)
+        grid_card(ratings, side, [chosen, *neighbours], measure)
+
+    if len(ratings.ids(side)) > 1:
+        st.subheader("One pair, worked through", anchor=False)
+        pair_cards(state, side, chosen, neighbours, measure)
+
+
 def neighbours_card(ratings: Ratings, side: Side, chosen: str, measure: str) -> list[str]:
     """Returns the ids of the neighbours that it shows."""
     asking: dict[str, Any] = {side: chosen}
-    with st.card("Nearest neighbours", caption="Each with the number of ratings that it rests on."):
+    with st.card(
+        "Nearest neighbours", caption=f"Each with the number of {other_side(side)}s in common."
+    ):
         neighbours = work.run(similar, ratings, n=_NEIGHBOURS, measure=measure, **asking)
         if neighbours.empty:
             show_note(why_no_neighbours(side))

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from dashboard.components import work
+from dashboard.components.methods import pick_method
+from dashboard.components.pickers import LABEL_HEIGHT, pick_chosen
 from dashboard.components.text import literal
 from dashboard.components.widgets import chart, show_note
 from dashboard.state.view import View
@@ -16,36 +18,33 @@ from recengine.methods.registry import METHODS, suited
 _QUICK_FOR_BAYES = 200_000
 
 
-def map_card(state: View) -> None:
+def show(state: View) -> None:
     ratings = state.ratings
     names = [name for name in suited(ratings) if issubclass(METHODS[name], FactorModel)]
     usual = "ials" if ratings.implicit else "bayes" if len(ratings) <= _QUICK_FOR_BAYES else "als"
     left, right = st.columns(2, gap="medium")
-    search = left.text_input(
-        "Find on the map",
-        type="search",
-        live="400ms",
-        placeholder="Words of a title, or an id",
-        **state.bind("map-search", ""),
-    )
-    name = right.selectbox("Factors of", names, **state.bind("mapped", usual, names))
+    with left:
+        chosen = ratings.item_ids.label(ratings.item_ids.code(pick_chosen(state, "item")))
+    with right:
+        st.space(LABEL_HEIGHT)
+        label = pick_method(state, "Factors of", "mapped", usual, names)
     try:
-        places, kept = work.run(_lay_out, ratings, name, search)
+        places, kept = work.run(_lay_out, ratings, label, chosen)
     except DataError as error:
         show_note(str(error))
         return
-    which = f"The {MOST_MAPPED:,} most rated items" if len(ratings.items) > MOST_MAPPED else "Items"
+    which = f"The {MOST_MAPPED:,} best known items" if len(ratings.items) > MOST_MAPPED else "Items"
     caption = (
         f"{which}, near each other where the same people like them. Larger dots have more "
-        f"ratings. The two axes show {kept:.0%} of how their factors differ."
+        f"users. The two axes show {kept:.0%} of how their factors differ."
     )
     with st.card("Tastes that the model found", caption=caption):
-        if search.strip() and not places["found"].any():
-            st.caption(literal(ratings.item_ids.unknown(search)))
-        chart(item_scatter(places), "The items, placed by their factors")
+        if not places["label"].eq(chosen).any():
+            st.caption(f"Nobody has had {literal(chosen)} yet, so it has no place here.")
+        chart(item_scatter(places, chosen), "The items, placed by their factors")
 
 
-def _lay_out(ratings: Ratings, name: str, search: str) -> ItemMap:
-    model = work.fitted(ratings, name)
+def _lay_out(ratings: Ratings, label: str, search: str) -> ItemMap:
+    model = work.fitted(ratings, label)
     assert isinstance(model, FactorModel)
     return item_map(model, search)

@@ -1,5 +1,6 @@
 """The address carries the view, so that a reload or a copied link shows the same."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import Annotated, Any, NamedTuple
 
@@ -11,17 +12,23 @@ from recengine.errors import InputError, OptionError
 from recengine.evaluation.experiment import Entry
 from recengine.evaluation.ranking import LONGEST_LIST
 from recengine.evaluation.splits import KINDS, Split
-from recengine.methods.registry import METHODS
+from recengine.methods.registry import method
 from recengine.neighbours.measures import MEASURES
 from recengine.runtime.parameters import spelled, unknown_name
 
 Address = dict[str, list[str]]
 
-LISTS = ("For a user", "More like this", "Rate it yourself", "For everyone")
+OWN_LIST = "Rate it yourself"
+LISTS = ("For a user", "More like this", OWN_LIST, "For everyone")
 TABS = ("Results", "Where they differ", "Neighbours", "Misses", "Tune", "Take it away")
+SIMILARITY_TABS = ("Neighbours", "Map of the items")
 LONGEST_SHOWN_LIST, MOST_LISTERS, MOST_DAMPING = 50, 3, 100
+LONGEST_FILTER = 2_000
 OWN_TEST = "own"
 _MOST_VALUES = 60
+_METHOD_NAMES = ("method", "methods", "map")
+# Older links have this parameter, which never moved the global mean.
+_RETIRED = re.compile(r"(?<=^global-mean):.*")
 
 
 class _Part(NamedTuple):
@@ -43,10 +50,14 @@ def address_of(state: View, page: str) -> Address:
     for name, part in _parts(state, page).items():
         if (value := state.choices.get(part.choice)) is not None:
             address[name] = [*map(spelled, value if part.most else [value])] or [""]
-    labels = (state.label(name, page) for name in METHODS)
-    if page != "evaluate" and (changed := [label for label in labels if label not in METHODS]):
-        address["parameters"] = changed
+    named = {label: state.variants.name(label) for label in _methods_in(address)}
+    if names := [f"{name}~{label}" for label, name in named.items() if name != label]:
+        address["named"] = names
     return address
+
+
+def _methods_in(address: Address) -> list[str]:
+    return [label for name in _METHOD_NAMES for label in address.get(name, []) if label]
 
 
 def follow(state: View, page: str) -> None:
@@ -61,11 +72,11 @@ def follow(state: View, page: str) -> None:
         state.open(asked["data"][-1])
     parts = _parts(state, page)
     if "data" in asked:
-        _reset(state, page, parts.values())
+        _reset(state, parts.values())
     errors = []
-    for name in sorted(asked, key=lambda name: name != "parameters"):
+    for name in sorted(asked, key=lambda name: name != "named"):
         try:
-            _take(state, page, name, asked[name], parts.get(name))
+            _take(state, name, asked[name], parts)
         except InputError as error:
             errors.append(str(error))
     if errors:
@@ -83,23 +94,32 @@ def _in_browser() -> Address:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
-def _reset(state: View, page: str, parts: Collection[_Part]) -> None:
+def _reset(state: View, parts: Collection[_Part]) -> None:
     state.chosen.clear()
     state.choices.pop("partner-of", None)
     for part in parts:
         state.choices.pop(part.choice, None)
-    for name in METHODS:
-        state.reset_parameters(name, page)
 
 
-def _take(state: View, page: str, name: str, texts: list[str], part: _Part | None) -> None:
+def _take(state: View, name: str, texts: list[str], parts: dict[str, _Part]) -> None:
+    part = parts.get(name)
     if len(texts) > (most := (part.most if part else None) or _MOST_VALUES):
         raise OptionError(f'A link may have "{name}" at most {most} times.')
     if name in ("user", "item"):
         state.aim_at(**{name: texts[-1]})
     elif name == "parameters":
-        for label in texts:
-            state.choose_method(label, page)
+        # They apply to whichever methods the page shows, and only its pickers know the usual ones.
+        labels = {label.partition(":")[0]: label for label in map(_method, texts)}
+        for each in filter(None, map(parts.get, _METHOD_NAMES)):
+            state.choices[settings_for(each.choice)] = labels
+    elif name == "find" and "map" in parts:
+        state.choices |= {"side": "item", "similarity-tab": SIMILARITY_TABS[1]}
+        ratings = state.ratings
+        for code in ratings.item_ids.search(texts[-1], ratings.counts("item"))[:1]:
+            state.chosen["item"] = ratings.item_ids.id(code)
+    elif name == "named":
+        for short, _, label in (text.rpartition("~") for text in texts):
+            state.variants.keep(_entry(label), short)
     elif part is not None:
         try:
             values = [*dict.fromkeys(part.read(text) for text in texts if text)]
@@ -110,9 +130,6 @@ def _take(state: View, page: str, name: str, texts: list[str], part: _Part | Non
 
 
 def _parts(state: View, page: str) -> dict[str, _Part]:
-    def method(label: str) -> str:
-        return state.choose_method(label, page)
-
     match page:
         case "baselines":
             return {
@@ -124,23 +141,26 @@ def _parts(state: View, page: str) -> dict[str, _Part]:
                 "compare": _Part("side", _among("side", ("user", "item"))),
                 "measure": _Part("measure", _among("measure", MEASURES)),
                 "with": _Part("partner", str),
-                "map": _Part("mapped", _among("method", METHODS)),
-                "find": _Part("map-search", str),
+                "map": _Part("mapped", _method),
+                "tab": _Part("similarity-tab", _among("tab", SIMILARITY_TABS)),
             }
         case "predict":
             return {
-                "method": _Part("explained", method),
-                "methods": _Part("side-by-side", method, _MOST_VALUES),
+                "method": _Part("explained", _method),
+                "methods": _Part("side-by-side", _method, _MOST_VALUES),
                 "clip": _Part("clip", TypeAdapter(bool).validate_python),
             }
         case "recommend":
+            slot = state.filter_choice
             return {
                 "lists": _Part("lists-for", _among("kind of list", LISTS)),
-                "method": _Part("lister", method),
-                "methods": _Part("listers", method, MOST_LISTERS),
+                "method": _Part("lister", _method),
+                "methods": _Part("listers", _method, MOST_LISTERS),
                 "n": _Part("list-length", _within(int, 1, LONGEST_SHOWN_LIST)),
-                "min_ratings": _Part(f"least-ratings-{state.source}", _within(int, 1, 10**9)),
-                "genres": _Part("genres", str, _MOST_VALUES),
+                "min_ratings": _Part(slot("min_ratings"), _within(int, 1, 10**9)),
+                "genres": _Part(slot("genres"), str, _MOST_VALUES),
+                "repeats": _Part(slot("repeats"), TypeAdapter(bool).validate_python),
+                **{name: _Part(slot(name), _short) for name in ("where", "among", "exclude")},
             }
         case "evaluate":
             return _evaluation(state)
@@ -148,9 +168,6 @@ def _parts(state: View, page: str) -> dict[str, _Part]:
 
 
 def _evaluation(state: View) -> dict[str, _Part]:
-    def entry(text: str) -> str:
-        return state.offer_variant(Entry.of(text).label)
-
     declared, scale = Split.declared(), state.ratings.scale
     sizes = {
         name: _Part(f"split-{name}", _within(size.kind, *size.usual))
@@ -158,7 +175,7 @@ def _evaluation(state: View) -> dict[str, _Part]:
         if size.usual
     }
     return sizes | {
-        "methods": _Part(state.compared, entry, _MOST_VALUES),
+        "methods": _Part(state.compared, _entry, _MOST_VALUES),
         "split": _Part("split", _among("split", [*KINDS, OWN_TEST])),
         "cutoff": _Part(state.cutoff, str),
         "seed": _Part("seed", _within(int, declared["seed"].low, declared["seed"].high)),
@@ -167,6 +184,25 @@ def _evaluation(state: View) -> dict[str, _Part]:
         "liked": _Part(f"liked-{state.ratings.digest}", _within(float, *scale)),
         "tab": _Part("evaluate-tab", _among("tab", TABS)),
     }
+
+
+def settings_for(choice: str) -> str:
+    """Where a link leaves the labels that stand in for bare names in this choice of methods."""
+    return f"{choice}-settings"
+
+
+def _method(label: str) -> str:
+    return method(_RETIRED.sub("", label)).label
+
+
+def _entry(label: str) -> str:
+    return Entry.of(_RETIRED.sub("", label)).label
+
+
+def _short(text: str) -> str:
+    if len(text) > LONGEST_FILTER:
+        raise OptionError(f"A filter in a link may have at most {LONGEST_FILTER:,} characters.")
+    return text
 
 
 def _among(what: str, known: Collection[str]) -> Callable[[str], str]:

@@ -1,7 +1,7 @@
 """The one view state: what a visitor is looking at, whichever page they are on."""
 
 import secrets
-from collections.abc import Container
+from collections.abc import Container, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,14 +9,19 @@ import streamlit as st
 
 from dashboard.server import datasets
 from dashboard.server.datasets import Dataset
-from dashboard.server.upload_store import UPLOADS
+from dashboard.server.upload_store import UPLOADS, Belonging
 from dashboard.server.uploads import Uploads
+from dashboard.state.variants import Variants
 from recengine.dataset.ids import Side
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.summaries import suggested_pair
-from recengine.methods.registry import METHODS, method
 
 UPLOADED, TYPED = "uploaded", "typed"
+METHOD_CHOICES = (
+    *("mapped", "explained", "side-by-side", "lister", "listers"),
+    *("compared", "compared-on-counts"),
+)
+"""The choices that hold a method's label, or a list of them."""
 
 
 class Expired(Exception):
@@ -32,7 +37,7 @@ class View:
     source: str = field(default_factory=_opening_source)
     """The data in use: a key of `datasets.offered()` or of `tokens`."""
     tokens: dict[str, str] = field(default_factory=dict)
-    """Of the visitor's upload and typed table. Both stay while they look at a sample."""
+    """Of the last upload and typed table that this tab has opened, whoever brought them."""
     uploads: Uploads = field(default_factory=Uploads)
     chosen: dict[Side, str] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
@@ -41,6 +46,8 @@ class View:
     """The page and the parameters that the browser was last given."""
     cancelled: set[str] = field(default_factory=set)
     visitor: str = field(default_factory=secrets.token_hex)
+    """The browser's secret, by which the server knows what it has brought."""
+    tab: str = field(default_factory=secrets.token_hex)
 
     @property
     def own(self) -> dict[str, Dataset]:
@@ -77,16 +84,32 @@ class View:
         """The choice that holds the date to split at, which suits only the data it was set for."""
         return f"cutoff-{self.ratings.digest}"
 
-    @property
-    def variants(self) -> list[str]:
-        """Methods with parameters, to evaluate. By data set, so new data sets off no old tuning."""
-        return self.choices.setdefault(f"variants-{self.ratings.digest}", [])
+    def filter_choice(self, name: str) -> str:
+        """The choice that holds a filter of the lists, which suits only its own data."""
+        return f"{name}-{self.dataset.origin}"
 
-    def offer_variant(self, label: str) -> str:
-        """Returns the label, which the Evaluate page now has among its methods."""
-        if label not in [*METHODS, *self.variants]:
-            self.variants.append(label)
-        return label
+    @property
+    def variants(self) -> Variants:
+        return Variants(self.belonging("variants").things)
+
+    def belonging(self, *name: Hashable) -> Belonging:
+        return UPLOADS.belonging(self.visitor, name)
+
+    def for_this_data(self, name: str) -> Belonging:
+        """It outlasts an edit of a typed table, or another reading of the same file."""
+        return self.belonging(name, self.dataset.origin)
+
+    def recognise(self, visitor: str) -> None:
+        if visitor != self.visitor:
+            UPLOADS.hand_over(self.visitor, visitor)
+            self.visitor = visitor
+
+    def time_pending_upload(self) -> None:
+        """A file that gave no ratings has no token, but has to go when its time is over."""
+        if (request := self.uploads.pending) is not None:
+            waiting = self.belonging("pending", self.tab)
+            waiting.when_gone = self.uploads.discard
+            waiting.mentions.add(request.key)
 
     def use(self, source: str, dataset: Dataset | None = None) -> None:
         """Switch to a sample or to the visitor's own data, which `dataset` replaces if given."""
@@ -102,8 +125,6 @@ class View:
             dataset = UPLOADS.get(token := data)
             known = {token: source for source, token in self.tokens.items()}
             data = known.get(token, TYPED if dataset and dataset.typed else UPLOADED)
-            if self.tokens.get(data) != token:
-                self.choices.pop("typed-cells", None)
             self.tokens[data] = token
         self.use(data)
 
@@ -118,7 +139,6 @@ class View:
     def leave_expired(self) -> None:
         self.use(_opening_source())
         self.drop_expired()
-        self.choices.pop("typed-cells", None)
 
     def id(self, side: Side) -> str:
         """The chosen user or item; until one is chosen, a pair that is worth a look."""
@@ -148,27 +168,16 @@ class View:
         st.session_state[name] = value
         return {"key": name, "on_change": keep}
 
-    def label(self, name: str, slot: str) -> str:
-        """A method with the parameters that the visitor has set for it in one `slot` of a page."""
-        changed = {
-            parameter.name: value
-            for parameter in METHODS[name].Parameters.declared().values()
-            if (value := self.choices.get(parameter_key(slot, name, parameter.name))) is not None
-            and value != parameter.default
-        }
-        return method(name, **changed).label if changed else name
-
-    def choose_method(self, label: str, slot: str) -> str:
-        """The reverse of `label`: set the parameters that it gives, and return its name."""
-        model = method(label)
-        for parameter in model.parameters.model_fields_set:
-            key = parameter_key(slot, model.name, parameter)
-            self.choices[key] = getattr(model.parameters, parameter)
-        return model.name
-
-    def reset_parameters(self, name: str, slot: str) -> None:
-        for parameter in METHODS[name].Parameters.model_fields:
-            self.choices.pop(parameter_key(slot, name, parameter), None)
+    def swap_method(self, old: str, new: str | None) -> None:
+        """On every page that has chosen `old`. With no `new`, they go back to what is left."""
+        for name in METHOD_CHOICES:
+            chosen = self.choices.get(name)
+            if isinstance(chosen, list):
+                swapped = (new if label == old else label for label in chosen)
+                self.choices[name] = [*dict.fromkeys(filter(None, swapped))]
+            elif chosen == old:
+                del self.choices[name]
+                self.choices |= {name: new} if new else {}
 
     def aim_at(
         self, user: str | None = None, item: str | None = None, label: str | None = None
@@ -179,12 +188,7 @@ class View:
             if name is not None:
                 self.chosen[ids.side] = ids.id(ids.code(name))
         if label is not None:
-            self.reset_parameters(method(label).name, "predict")
-            self.choices["explained"] = self.choose_method(label, "predict")
-
-
-def parameter_key(slot: str, method_name: str, parameter: str) -> str:
-    return f"{slot}-{method_name}-{parameter}"
+            self.choices["explained"] = label
 
 
 def current() -> View:

@@ -1,7 +1,9 @@
 """What all charts share. Backgrounds and text colours are left to the page's theme."""
 
 import html
+from collections import Counter
 from collections.abc import Iterable
+from os.path import commonprefix
 
 import plotly.graph_objects as go
 
@@ -27,12 +29,34 @@ def shortened(text: str, longest: int = _LONGEST_TICK) -> str:
     return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
 
 
+def shortened_apart(texts: Iterable[str], longest: int = _LONGEST_TICK) -> list[str]:
+    """No two are alike. Those that would be show where they differ, or else get a number."""
+    texts = list(texts)
+    alike: dict[str, list[int]] = {}
+    for place, text in enumerate(texts):
+        alike.setdefault(shortened(text, longest), []).append(place)
+    names = [shortened(text, longest) for text in texts]
+    for places in alike.values():
+        if len(whole := {texts[place] for place in places}) > 1:
+            shared = commonprefix(list(whole))  # noqa: RUF071 - these are no paths
+            start, head = max(map(shared.rfind, " ,:")) + 1, shortened(shared, longest // 3 + 1)
+            room = longest - len(head)
+            start = max(start, len(shared) - room // 2) if len(shared) - start > room - 3 else start
+            for place in places:
+                names[place] = head + shortened(texts[place][start:], room)
+    seen: Counter[str] = Counter()
+    for place, name in enumerate(names):
+        seen[name] += 1
+        names[place] = name if seen[name] == 1 else f"{name} ({seen[name]})"
+    return names
+
+
 def named_axis(labels: Iterable[str], longest: int = _LONGEST_TICK) -> dict[str, object]:
     """An axis whose positions 0, 1, ... carry these labels.
 
     Plotly would merge equal labels, and take ids for numbers or dates, if they were the values.
     """
-    ticks = [literal(shortened(label, longest)) for label in labels]
+    ticks = [literal(label) for label in shortened_apart(labels, longest)]
     return {
         "tickvals": list(range(len(ticks))),
         "ticktext": ticks,
@@ -87,7 +111,7 @@ def signed_bars(
         hoverinfo="text",
     )
     above = {"xref": "paper", "yanchor": "bottom", "yshift": 3, "showarrow": False, "font_size": 12}
-    names = [literal(shortened(label, _LONGEST_LABEL)) for label in labels]
+    names = [literal(label) for label in shortened_apart(labels, _LONGEST_LABEL)]
     captions = [
         {"text": text, "x": edge, "y": row, **above}
         for edge, texts in enumerate((names, notes))

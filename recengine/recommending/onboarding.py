@@ -46,8 +46,16 @@ def rating_steps(ratings: Ratings) -> list[float]:
     low, high = ratings.scale
     if ratings.implicit:
         steps = np.quantile(ratings.values, [0.1, 0.5, 0.9], method="lower")
+    elif 2 * (high - low) < _MOST_STEPS and _has_halves(ratings):
+        steps = np.arange(np.ceil(2 * low), np.floor(2 * high) + 1) / 2
     elif 1 <= np.floor(high) - np.ceil(low) < _MOST_STEPS and high % 1 == 0:
         steps = np.arange(np.ceil(low), high + 1)
     else:
         steps = np.linspace(low, high, _FEW_STEPS)
     return [float(step) + 0.0 for step in np.unique(steps)]
+
+
+def _has_halves(ratings: Ratings) -> bool:
+    """Half stars, and nothing finer."""
+    parts = np.unique(ratings.values) % 1
+    return bool(parts.any() and np.isin(parts, (0, 0.5)).all())

@@ -26,9 +26,10 @@ TABLES = {
 }
 
 
-def visit(page, ratings=None, **link):
+def visit(page, ratings=None, browser=None, **link):
+    """A new tab. With the `browser` of an earlier one, it is a reload."""
     app = AppTest.from_file(PROJECT / "app.py", default_timeout=120)
-    app.session_state["view"] = state = View()
+    app.session_state["view"] = state = View(visitor=view(browser).visitor) if browser else View()
     if ratings is not None:
         state.use(UPLOADED, Dataset("mine.csv", ratings))
     app.query_params.update(link)
@@ -39,6 +40,29 @@ def rerun(changed):
     app = changed.run()
     assert not app.exception
     return app
+
+
+def view(app):
+    return app.session_state["view"]
+
+
+def address(app):
+    return {name: v if isinstance(v, list) else [v] for name, v in app.query_params.items()}
+
+
+def go(app, page):
+    app.query_params.clear()
+    return rerun(app.switch_page(f"pages/{page}.py"))
+
+
+def press(app, label):
+    return rerun(next(each for each in app.button if each.label == label).click())
+
+
+def said(app):
+    kinds = app.markdown, app.caption, app.info, app.warning, app.error
+    text = " ".join(each.value for kind in kinds for each in kind)
+    return text.replace("\\", "").replace("\u2060", "")
 
 
 def numbers(app):
@@ -63,11 +87,11 @@ def test_every_method_is_explained(textbook, name):
 
 def test_moving_k_or_the_measure_changes_the_prediction(movielens):
     app = visit("predict", user="15", item="Heat (1995)")
-    app = rerun(app.slider(key="predict-item-knn-k").set_value(2))
-    app = rerun(app.selectbox(key="predict-item-knn-similarity").set_value("msd"))
+    app = rerun(app.slider(key="explained-slider-item-knn-k").set_value(2))
+    app = rerun(app.selectbox(key="explained-item-knn-similarity").set_value("msd"))
     label = "item-knn:k=2,similarity=msd"
     why = rec.method(label).fit(movielens).explain("15", "Heat (1995)", hide_rating=True)
-    assert numbers(app)[label] == f"{why.prediction:.2f}"
+    assert numbers(app)[view(app).variants.name(label)] == f"{why.prediction:.2f}"
     assert numbers(app)["Their own rating"] == f"{why.actual:g}"
 
 

@@ -7,7 +7,8 @@ from dashboard.components.text import literal
 from dashboard.server.datasets import Dataset
 from dashboard.state.view import UPLOADED
 from recengine.recommending.onboarding import rating_steps
-from tests.dashboard.test_pages import TABLES, rerun, visit
+from tests.dashboard.test_pages import TABLES, address, go, rerun, said, view, visit
+from tests.tables import random_ratings
 
 PARTS = ("For a user", "More like this", "Rate it yourself", "For everyone")
 
@@ -34,11 +35,8 @@ def test_every_part_works_or_says_why_not(table):
 
 
 def test_filters_and_parameters_reach_the_list(movielens):
-    app = visit("recommend", user="15")
-    app = rerun(app.multiselect(key="listers").set_value(["ease"]))
-    app = rerun(app.multiselect(key="genres").set_value(["Western"]))
-    app = rerun(app.number_input(key="least-ratings-movielens").set_value(20))
-    app = rerun(app.number_input(key="recommend-ease-novelty").set_value(0.5))
+    app = visit("recommend", user="15", methods="ease", genres="Western", min_ratings="20")
+    app = rerun(app.number_input(key="listers-0-ease-novelty").set_value(0.5))
     model = rec.method("ease", novelty=0.5).fit(movielens)
     expected = rec.explain_list(model, "15", genres="Western", min_ratings=20)
     assert entries(app) == [
@@ -60,13 +58,46 @@ def test_counts_get_no_rating_and_no_method_for_ratings():
     app = visit("recommend", TABLES["play counts"]())
     assert entries(app)
     assert not any("Predicted" in entry for entry in entries(app))
-    assert "item-knn" not in app.multiselect(key="listers").options
+    assert not any("item\\-knn" in group.options for group in app.button_group)
+    assert "rating" not in app.caption[0].value
 
 
 def test_a_chosen_method_gives_way_where_it_is_not_offered():
-    app = rerun(visit("recommend").multiselect(key="listers").set_value(["bias", "popular"]))
-    app.session_state["view"].use(UPLOADED, Dataset("plays.tsv", TABLES["play counts"]()))
-    assert rerun(app).multiselect(key="listers").value == ["popular"]
+    app = visit("recommend", data="textbook", methods=["bias", "popular"])
+    view(app).use(UPLOADED, Dataset("plays.tsv", TABLES["play counts"]()))
+    assert go(app, "recommend").button_group(key="listers-Lists").value == ["popular"]
+
+
+def test_a_shops_filters_reach_the_list_and_the_link(textbook):
+    def listed(app):
+        return [entry.split("**")[1].split()[1] for entry in entries(app)]
+
+    app = visit("recommend", data="textbook", user="User3", methods="popular")
+    assert listed(app) == ["ItemC"]
+    app = rerun(next(each for each in app.toggle if "had before" in each.label).set_value(True))
+    app = rerun(app.text_area[0].set_value("ItemA\nItemB\nItemC\nItemZ"))
+    app = rerun(app.text_area[1].set_value("ItemB"))
+    assert sorted(listed(app)) == ["ItemA", "ItemC"]
+    assert 'Not among the items: "ItemZ"' in said(app)
+    assert listed(visit("recommend", **address(app))) == listed(app)
+
+
+def test_own_ratings_keep_their_rows_outlast_a_reload_and_stay_with_their_data():
+    def rows(app):
+        return {g.key: g.value for g in app.button_group if g.key.startswith("rate-own-")}
+
+    halves = random_ratings(1, values=(0.5, 1, 3.5, 5))
+    app = open_part(visit("recommend", halves), "Rate it yourself")
+    for key in [g.key for g in app.button_group if g.key.startswith("rate-starter-")][:3]:
+        app = rerun(app.button_group(key=key).set_value(4.5))
+    first, second, third = rows(app)
+    app = rerun(app.button_group(key=third).set_value(0.5))
+    app = rerun(app.button_group(key=second).set_value(None))
+    assert list(rows(app).items()) == [(first, 4.5), (second, None), (third, 0.5)]
+    assert rows(visit("recommend", browser=app, **address(app))) == rows(app)
+    assert not rows(visit("recommend", **address(app)))
+    view(app).use(UPLOADED, Dataset("mine.csv", halves))
+    assert not rows(go(app, "recommend"))
 
 
 def test_the_baselines_of_counts_say_what_means_nothing():

@@ -5,6 +5,8 @@ from dashboard.server.store import ServerFull, Store, size_of
 from dashboard.server.upload_store import UploadStore
 from tests.tables import random_ratings
 
+VERSIONS = (1, "ana"), (2, "who holds her link")
+
 
 def data(seed, **more):
     return Dataset("mine.csv", random_ratings(seed, users=100, items=100), **more)
@@ -67,14 +69,37 @@ def test_who_follows_a_link_and_then_uploads_does_not_replace_the_senders_data()
     shelf.put(data(2), "bo", replacing=sent)
     with pytest.raises(ServerFull):
         shelf.put(data(3), "cy")
-    shelf.forget("bo", [])
+    shelf.forget("bo")
     assert shelf.get(sent)
 
 
 def test_forgetting_takes_every_version_and_all_results():
     server = Server()
-    tokens = [server.shelf.put(data(seed, origin="file-id"), "ana") for seed in (1, 2)]
+    tokens = [server.shelf.put(data(seed, origin="file-id"), who) for seed, who in VERSIONS]
     server.store["model", (data(1).ratings.digest, "bias")] = "fitted"
-    server.shelf.forget("ana after a reload", ["file-id"])
+    server.shelf.forget("ana")
     assert not any(map(server.shelf.get, tokens))
     assert server.store.used == 0
+
+
+def test_the_holder_of_a_link_forgets_only_the_version_that_they_made():
+    shelf = Server().shelf
+    sent, edited = (shelf.put(data(seed, origin="file-id"), who) for seed, who in VERSIONS)
+    shelf.forget("who holds her link")
+    assert shelf.get(sent)
+    assert not shelf.get(edited)
+
+
+def test_a_belonging_goes_on_time_with_its_results_although_a_tab_refers_to_it():
+    server, told = Server(), []
+    kept = server.shelf.belonging("ana", "test file")
+    kept.things["file"], kept.when_gone = b"rows", lambda: told.append("gone")
+    kept.mentions.add(("upload", "file-id"))
+    server.store["outcome", ("upload", "file-id")] = "figures"
+    assert not server.shelf.belonging("bo", "test file").things
+    server.now = 599
+    server.shelf.sweep()
+    assert kept.things
+    server.now = 601
+    server.shelf.sweep()
+    assert (kept.things, told, server.store.used) == ({}, ["gone"], 0)

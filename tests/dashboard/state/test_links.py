@@ -13,20 +13,16 @@ from dashboard.server.uploads import File, Request, limits_for
 from recengine.commands.app import local_environment
 from recengine.reading.limits import LIMITS
 from recengine.runtime.app_settings import Settings
-from tests.dashboard.test_pages import numbers, rerun, visit
+from tests.dashboard.test_pages import address, numbers, rerun, visit
 from tests.tables import FILES, random_frame, random_ratings
 
 LINKS = {
     "baselines": {"show": "Worst", "damping": "3"},
     "similarity": {"compare": "item", "item": "ItemB", "measure": "msd", "with": "ItemD"},
-    "predict": {"method": "item-knn", "parameters": "item-knn:k=1", "clip": "false"},
+    "predict": {"method": "item-knn:k=1", "named": "nearest~item-knn:k=1", "clip": "false"},
     "recommend": {"lists": "For everyone", "method": "popular", "n": "2", "min_ratings": "2"},
     "evaluate": {"methods": ["bias", "item-knn:k=2"], "seed": "7", "tab": "Take it away"},
 }
-
-
-def address(app):
-    return {name: v if isinstance(v, list) else [v] for name, v in app.query_params.items()}
 
 
 def shown(app):
@@ -46,11 +42,26 @@ def test_a_copied_link_opens_the_same_view(page):
 
 def test_a_click_goes_into_the_address_with_the_upload():
     first = visit("predict", random_ratings(3, users=60))
-    first = rerun(first.slider(key="predict-item-knn-k").set_value(2))
+    first = rerun(first.slider(key="explained-slider-item-knn-k").set_value(2))
     second = visit("predict", **address(first))
     assert "item-knn:k=2" in numbers(second)
     assert numbers(second) == numbers(first)
-    assert any("whoever has the page's link can see it" in each.value for each in second.caption)
+    assert any("Someone shared this data" in each.value for each in second.caption)
+    assert "Forget my data" not in [each.label for each in second.button]
+
+
+@pytest.mark.parametrize(
+    ("link", "tile"),
+    [
+        ({"parameters": "item-knn:k=1"}, "item-knn:k=1"),
+        ({"method": "user-knn", "parameters": "user-knn:k=2"}, "user-knn:k=2"),
+        ({"method": "global-mean", "parameters": "global-mean:damping=5"}, "global-mean"),
+    ],
+)
+def test_links_of_the_first_release_show_what_they_did(link, tile):
+    app = visit("predict", data="textbook", **link)
+    assert not app.error
+    assert tile in numbers(app)
 
 
 @pytest.mark.parametrize(
@@ -122,7 +133,7 @@ def test_an_open_tab_does_not_keep_an_upload_that_has_gone():
     rerun(app)
     gone = [weakref.ref(each) for each in (state.dataset.request.file, state.ratings.users)]
     rerun(app.switch_page("pages/similarity.py"))
-    UPLOADS.forget(state.visitor, [])
+    UPLOADS.forget(state.visitor)
     assert rerun(app).title[0].value == "This link has expired"
     gc.collect()
     assert [each() for each in gone] == [None, None]

@@ -1,0 +1,40 @@
+const SECRET = "recengine-visitor";
+const part = (name) => `[data-testid="${name}"]`;
+const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
+// In local storage, as some hosts pass no cookie on to the app.
+function introduce(offered, answer) {
+  try {
+    const known = localStorage.getItem(SECRET);
+    if (!known) localStorage.setItem(SECRET, offered);
+    else if (known !== offered) answer(known);
+  } catch {
+    // Where storage is blocked, a visitor is known until they reload.
+  }
+}
+
+// A table sends a cell a moment after its editor closes, and not at all if the page changes first.
+let editedAt = -Infinity;
+
+function noteEditing() {
+  if (document.querySelector(".gdg-input")) editedAt = performance.now();
+}
+
+async function leaveOnceSaved(event) {
+  const link = event.target.closest?.("a[href]");
+  if (!link || !event.isTrusted || performance.now() - editedAt > 1000) return;
+  event.preventDefault();
+  event.stopPropagation();
+  await pause(600);
+  for (let turn = 0; turn < 50 && document.querySelector('[data-test-script-state="running"]'); turn++)
+    await pause(100);
+  link.click();
+}
+
+export default function ({ data, setStateValue }) {
+  introduce(data, (known) => setStateValue("visitor", known));
+  if (window.recengineListens) return;
+  window.recengineListens = true;
+  for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, noteEditing, true);
+  addEventListener("click", leaveOnceSaved, true);
+}
