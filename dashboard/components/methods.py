@@ -114,7 +114,7 @@ def _families(
             for label, name in names.items()
         )
         st.session_state[key] = next(iter(on), None) if single else on
-        st.pills(  # type: ignore[call-overload]
+        st.pills(
             f"**{title}** :gray[{_PURPOSES[title]}]" if title in _PURPOSES else f"**{title}**",
             labels,
             format_func={label: name + _marks(label) for label, name in names.items()}.__getitem__,

@@ -56,7 +56,9 @@ def _control(parameter: Parameter, shared: dict[str, Any]) -> None:
     if parameter.choices or (parameter.kind is bool and unset):
         options = [*unset, *(parameter.choices or (True, False))]
         names = {each: "Automatic" if each is None else spelled(each) for each in options}
-        st.selectbox(options=options, format_func=names.get, placeholder="Automatic", **shared)
+        st.selectbox(
+            options=names, format_func=names.__getitem__, placeholder="Automatic", **shared
+        )
     elif parameter.kind is bool:
         st.toggle(**shared)
     elif parameter.kind is str:

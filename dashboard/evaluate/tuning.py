@@ -49,7 +49,9 @@ def controls(state: View, comparison: Comparison) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         names = {label: state.variants.name(label) for label in labels}
         bound = state.bind("to-tune", usual, labels)
-        label = st.selectbox("Method to tune", labels, format_func=names.get, width=270, **bound)
+        label = st.selectbox(
+            "Method to tune", labels, format_func=names.__getitem__, width=270, **bound
+        )
         seconds = st.segmented_control(
             "For about",
             _BUDGETS,

@@ -70,7 +70,7 @@ def ask(state: View) -> Asked:
 
 def _items(state: View, name: str, label: str) -> list[str]:
     names = _lines(state, name, label, _ONE_A_LINE)
-    codes = state.ratings.item_ids.resolve(names) if names else []
+    codes = state.ratings.item_ids.resolve(names)
     if unknown := [each for each, code in zip(names, codes, strict=True) if code == UNKNOWN]:
         st.caption(literal(f"Not among the items: {quoted(*unknown)}."))
     return names
