@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recengine.evaluation.folds import split as split
     from recengine.evaluation.tuning import tune as tune
     from recengine.methods.base import Method as Method
+    from recengine.methods.model_file import load_model as load_model
     from recengine.methods.registry import method as method
     from recengine.methods.registry import method_names as method_names
     from recengine.neighbours.pairs import explain_similarity as explain_similarity

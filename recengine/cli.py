@@ -8,11 +8,13 @@ import typer
 
 from recengine.commands.app import app
 from recengine.commands.evaluate import ManyMethods, evaluate
+from recengine.commands.fit import fit
 from recengine.commands.inspect import inspect
 from recengine.commands.methods import methods
 from recengine.commands.plugins import with_plugins
 from recengine.commands.predict import predict
 from recengine.commands.recommend import recommend
+from recengine.commands.serve import serve
 from recengine.commands.similar import similar
 from recengine.commands.split import split
 from recengine.commands.tune import tune
@@ -25,7 +27,19 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (app, inspect, similar, predict, recommend, methods, evaluate, tune, split):
+for command in (
+    app,
+    inspect,
+    similar,
+    predict,
+    recommend,
+    methods,
+    evaluate,
+    tune,
+    split,
+    fit,
+    serve,
+):
     many = ManyMethods if command is evaluate else None
     cli.command(cls=many)(with_plugins(command))
 

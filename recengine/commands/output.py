@@ -1,15 +1,16 @@
 """Results go to standard output, and progress to standard error."""
 
 import json
-import math
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recengine import progress
+from recengine.runtime.records import is_missing
+from recengine.runtime.records import records as records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,14 +18,6 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 _NEVER_WRAP = 10_000
-
-
-def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
-    """A table's rows for JSON, with null for what is missing."""
-    return [
-        {name: None if _is_missing(cell) else cell for name, cell in row.items()}
-        for row in table.to_dict("records")
-    ]
 
 
 def print_json(result: object) -> None:
@@ -49,7 +42,7 @@ def print_table(table: "pd.DataFrame", decimals: int = 4) -> None:
     from rich.text import Text
 
     def shown(cell: object) -> Text:  # as Text, so that no name is read as markup
-        if _is_missing(cell):
+        if is_missing(cell):
             return Text()
         return Text(f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell))
 
@@ -77,7 +70,3 @@ def progress_bar() -> Iterator[None]:
             lambda done, doing: bar.update(task, completed=done, description=escape(doing))
         ):
             yield
-
-
-def _is_missing(cell: object) -> bool:
-    return cell is None or (isinstance(cell, float) and not math.isfinite(cell))

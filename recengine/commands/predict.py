@@ -1,8 +1,10 @@
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recengine.commands.output import AsJson, print_json, print_table, progress_bar, records
+from recengine.commands.fit import fitted, model_for
+from recengine.commands.output import AsJson, print_json, print_table, progress_bar
 from recengine.commands.reading import takes_ratings
 
 if TYPE_CHECKING:
@@ -10,9 +12,10 @@ if TYPE_CHECKING:
     from recengine.methods.base import AnyMethod
 
 
-@takes_ratings
+@partial(takes_ratings, models=True)
 def predict(
     ratings: "Ratings",
+    context: typer.Context,
     user: Annotated[str, typer.Argument(help="A user's id.")],
     item: Annotated[str, typer.Argument(help="An item's id or title.")],
     method: Annotated[
@@ -25,21 +28,20 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Predict one rating, and list the terms that add up to it."""
+    from recengine.explaining.records import as_dict
     from recengine.methods import registry
 
-    model = registry.method(method or registry.DEFAULT_METHOD)
+    model = model_for(context, method, registry.DEFAULT_METHOD)
     model.require_predictions()
+    fitted(model, ratings)
     with progress_bar():
-        model.fit(ratings)
         if not (model.explains or hide):
             _print_bare(model, user, item, clip, as_json)
             return
         why = model.explain(user, item, hide_rating=hide)
     prediction = why.prediction if clip else why.unclipped
     if as_json:
-        facts = ("method", "user", "item", "unclipped", "actual", "fallback")
-        result = {"prediction": prediction} | {fact: getattr(why, fact) for fact in facts}
-        print_json(result | {"notes": why.notes(clip), "terms": records(why.terms)})
+        print_json(as_dict(why, clip))
         return
     title = ratings.item_ids.label(ratings.item_ids.code(why.item))
     print(f"{why.method} predicts {prediction:.6f} for user {why.user} and {title}.")

@@ -11,6 +11,7 @@ import typer
 
 from recengine.commands.output import progress_bar
 from recengine.commands.plugins import with_parameters
+from recengine.errors import OptionError
 from recengine.reading.options import OPTIONS, flag
 
 _SAMPLE = "sample:"
@@ -69,10 +70,13 @@ def _located(file: str) -> tuple[Path, Path | None]:
     return folder / sample.ratings_file, folder / sample.items_file if sample.items_file else None
 
 
-def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callable[..., None]:
+def takes_ratings(
+    command: Callable[..., None], *, warn: bool = True, models: bool = False
+) -> Callable[..., None]:
     """Replace the command's first parameter, the ratings, with FILE and the reading options.
 
-    With `warn`, what the reader left out goes to standard error.
+    With `warn`, what the reader left out goes to standard error. With `models`, FILE may be a
+    model file, whose model becomes the `obj` of the command's context.
     """
     _, *own = inspect.signature(command).parameters.values()
 
@@ -81,10 +85,22 @@ def takes_ratings(command: Callable[..., None], *, warn: bool = True) -> Callabl
         from recengine.dataset.report import Report
         from recengine.reading.limits import LIMITS
         from recengine.reading.loader import load_into
+        from recengine.runtime.archive import is_archive
 
         options = {each.name: given.pop(each.name) for each in _READING}
         files, items, report = given.pop(_FILE.name), options.pop("items"), Report()
         paths, titles = zip(*map(_located, files), strict=True)
+        if any(map(is_archive, paths)):
+            if not models or len(paths) > 1 or items or any(options.values()):
+                raise OptionError(
+                    "A model file stands alone, without reading options, and only predict, "
+                    "recommend and serve take one."
+                )
+            from recengine.methods.model_file import load_model
+
+            given["context"].obj = model = load_model(paths[0])
+            command(model.ratings, **given)
+            return
         source: Any = list(paths) if len(paths) > 1 else paths[0]
         with progress_bar():
             ratings = load_into(report, source, items or titles[0], LIMITS, options)

@@ -1,21 +1,17 @@
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
-from recengine.commands.output import (
-    AsJson,
-    print_json,
-    print_json_rows,
-    print_table,
-    progress_bar,
-    records,
-)
+from recengine.commands.fit import fitted, model_for
+from recengine.commands.output import AsJson, print_json, print_json_rows, print_table, progress_bar
 from recengine.commands.reading import inputs_of, takes_ratings
 from recengine.errors import OptionError
 from recengine.runtime.files import check_outputs
+from recengine.runtime.records import records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +23,7 @@ _NOTHING_LEFT = "The list is empty: no item is left that is unseen and passes th
 _NOTHING_ALIKE = "The list is empty: no item that passes the filters is like this one."
 
 
-@takes_ratings
+@partial(takes_ratings, models=True)
 def recommend(
     ratings: "Ratings",
     context: typer.Context,
@@ -90,7 +86,7 @@ def recommend(
             raise OptionError("--like takes no --method; `recengine similar` has other measures.")
         _print(ratings, more_like(ratings, like, n, **filters), as_json, _NOTHING_ALIKE)
     elif everyone:
-        _hand_over_all(_fitted(ratings, method), asked, output, as_json)
+        _hand_over_all(_fitted(ratings, context), asked, output, as_json)
     else:
         own: dict[str, float] = {}
         for more in (rated and load_own(rated, ratings), rate and parse_own(ratings, rate)):
@@ -98,7 +94,7 @@ def recommend(
                 own |= more
                 print(*more.notes, sep="\n", end="\n" * bool(more.notes), file=sys.stderr)
         who = own if user is None else ratings.user_ids.id(ratings.user_ids.code(user))
-        listed = explain_list(_fitted(ratings, method), who, **asked)
+        listed = explain_list(_fitted(ratings, context), who, **asked)
         _print(ratings, listed, as_json, _NOTHING_LEFT)
 
 
@@ -112,17 +108,13 @@ def _check_output(output: Path, context: typer.Context) -> None:
     format_of(output)
 
 
-def _fitted(ratings: "Ratings", label: str | None) -> "AnyMethod":
-    from recengine.methods import registry
+def _fitted(ratings: "Ratings", context: typer.Context) -> "AnyMethod":
+    from recengine.methods.registry import DEFAULT_RANKER
     from recengine.recommending.explained_lists import require_suited
 
-    model = registry.method(label or registry.DEFAULT_RANKER)
+    model = model_for(context, context.params["method"], DEFAULT_RANKER)
     require_suited(model, ratings)
-    with progress_bar():
-        model.fit(ratings)
-    if model.limitation:
-        print(model.limitation, file=sys.stderr)
-    return model
+    return fitted(model, ratings)
 
 
 def _hand_over_all(

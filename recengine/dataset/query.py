@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct
-from recengine.dataset.events import Events
+from recengine.dataset.events import Events, merge_sorted
 from recengine.dataset.history import History, report_skipped, require_on_scale
 from recengine.dataset.ids import Ids, as_text
 from recengine.dataset.ratings import Ratings, require_ratings
-from recengine.dataset.sparse import Sparse, spans, sparse
+from recengine.dataset.sparse import Sparse, spans
 
 NEWCOMER = "you"
 """What stands in a result where a user's id would."""
@@ -39,10 +39,25 @@ class Queries:
 
     @classmethod
     def of_newcomer(cls, ratings: Ratings, history: History) -> "Queries":
-        row = sparse(np.array([0, len(history.items)]), *history, len(ratings.catalogue))
-        source = Ratings(Ids("user", as_text(NEWCOMER)), ratings.catalogue, ratings.scale, row)
-        source = replace(source, implicit=ratings.implicit)
-        return cls(np.array([UNKNOWN], np.int32), source, np.zeros(1, np.int32), False)
+        return cls.of_events(ratings, UNKNOWN, Events(np.zeros_like(history.items), *history))
+
+    @classmethod
+    def of_events(cls, ratings: Ratings, user: int, events: Events) -> "Queries":
+        """One person with these events, whose `users` are 0. `user` may be `UNKNOWN`."""
+        require_on_scale(ratings, events.items, events.values)
+        name = as_text(NEWCOMER) if user == UNKNOWN else ratings.user_ids.text[user : user + 1]
+        order = np.lexsort((events.values, events.moments(), events.items))
+        merged = merge_sorted(events.take(order), (1, len(ratings.catalogue)), ratings.merge_rule)
+        source = Ratings(
+            Ids("user", name),
+            ratings.catalogue,
+            ratings.scale,
+            *merged,
+            ratings.merge_rule,
+            ratings.implicit,
+        )
+        users = ratings.if_rated("user", np.array([user]))
+        return cls(users, source, np.zeros(1, np.int32), False)
 
     @classmethod
     def of_histories(cls, ratings: Ratings, histories: Ratings) -> "Queries":

@@ -118,8 +118,7 @@ class Ratings:
         """A hash of the whole content: equal for equal ratings, whatever file they came from."""
         attributes, rule = self.catalogue.attributes, self.repeats and self.merge_rule
         facts = *self.scale, self.scale.declared, self.implicit, len(self), rule, *attributes
-        facts += (self.catalogue.chosen,)
-        digest = hashlib.sha256(repr(facts).encode())
+        digest = hashlib.sha256(repr((facts, self.catalogue.chosen)).encode())
         for text in (self.user_ids.text, self.item_ids.text, self.item_ids.titles):
             digest.update(repr(None if text is None else text.to_pylist()).encode())
         for column in attributes.values():

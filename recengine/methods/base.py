@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from copy import deepcopy
 from functools import cached_property
 from numbers import Real
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, Unpack, cast
+from typing import IO, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,10 @@ from recengine.explaining.terms import Explanation, Reasoning
 from recengine.methods.asking import batches_for, one_query, pairs_for
 from recengine.methods.filters import Filters, listable, whole_number
 from recengine.methods.hiding import hide
+from recengine.methods.saving import own_attributes, save_model
 from recengine.methods.top_n import Listed, lists_table, top_lists
 from recengine.runtime.estimates import Estimate, admitted
+from recengine.runtime.files import Place
 from recengine.runtime.parameters import Parameters, spelled
 from recengine.runtime.text import counted
 
@@ -64,6 +66,8 @@ class Method(ABC, Generic[Settings]):
     """Whether the moment of a query moves its scores."""
     scores_new_items: ClassVar[bool] = False
     """Whether it can judge an item without a rating, which its lists may then hold."""
+    learns_on_opening: ClassVar[bool] = False
+    """True where `learn` only rearranges the ratings, so that a model file need not hold that."""
 
     parameters: Settings
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
@@ -188,6 +192,38 @@ class Method(ABC, Generic[Settings]):
         self.ratings = ratings
         return self
 
+    def save(self, file: Place | IO[bytes]) -> None:
+        """Write a model file, which `load_model` opens. It holds every user's history."""
+        save_model(self, file)
+
+    def saved_state(self) -> dict[str, Any]:
+        """The arguments of `from_saved_state`."""
+        ours = "_arguments", "_stand_ins", "parameters"
+        learned = {name: each for name, each in own_attributes(self).items() if name not in ours}
+        return {
+            "given": self.given,
+            "settings": self.parameters.model_dump(),
+            "ratings": self.ratings,
+            "learned": None if self.learns_on_opening else learned,
+        }
+
+    @classmethod
+    def from_saved_state(
+        cls,
+        given: dict[str, Any],
+        settings: dict[str, Any],
+        ratings: Ratings,
+        learned: dict[str, Any] | None,
+    ) -> Self:
+        model, saved = cls(**given), cls.Parameters.checked(cls.name, settings)
+        # A default may have changed since.
+        changed = {name: each for name, each in saved if each != getattr(model.parameters, name)}
+        model.parameters = model.parameters.model_copy(update=changed)
+        if learned is None:
+            return model.fit(ratings)
+        vars(model).update(learned, ratings=ratings, _stand_ins={})
+        return model
+
     def answer(self, queries: Queries, items: Codes) -> Scores:
         """`score_pairs`, checked."""
         scores = self.score_pairs(queries, items)
@@ -301,10 +337,10 @@ class Method(ABC, Generic[Settings]):
         query, code = one_query(ratings, user, timestamp), ratings.item_ids.code(item)
         actual = query.rating_of(code)
         if not hide_rating or actual is None:
-            return self._explanation(query, code, ratings.scale, actual)
+            return self.explanation(query, code, ratings.scale, actual)
         if isinstance(user, Mapping):
             how = "That rating was left out of the newcomer's ratings."
-            return self._explanation(query.without(code), code, ratings.scale, actual, how)
+            return self.explanation(query.without(code), code, ratings.scale, actual, how)
         return self.explain_hidden(ratings, user, item, self._remember)
 
     def explain_hidden(
@@ -318,21 +354,22 @@ class Method(ABC, Generic[Settings]):
 
         model = fit() if hidden.fold is None else remember(("without fold", hidden.fold), fit)
         query, code = hidden.query(model.ratings), ratings.item_ids.code(item)
-        return model._explanation(query, code, hidden.scale, hidden.actual, hidden.how)
+        return model.explanation(query, code, hidden.scale, hidden.actual, hidden.how)
 
     def _remember(self, key: Hashable, fit: Callable[[], Any]) -> Any:
         if key not in self._stand_ins:
             self._stand_ins[key] = fit()
         return self._stand_ins[key]
 
-    def _explanation(
+    def explanation(
         self,
         query: Queries,
         item: int,
-        scale: Scale,
-        actual: float | None,
+        scale: Scale | None = None,
+        actual: float | None = None,
         hidden: str | None = None,
     ) -> Explanation:
+        """`explain_score` with all that a chart needs. `scale` is by default the ratings'."""
         reasoning = self.explain_score(query, item)
         return Explanation(
             method=self.label,
@@ -341,7 +378,7 @@ class Method(ABC, Generic[Settings]):
             item=self.ratings.item_ids.id(item),
             actual=actual,
             hidden=hidden,
-            **reasoning.summed_up(scale if self.predicts_ratings else None),
+            **reasoning.summed_up((scale or self.ratings.scale) if self.predicts_ratings else None),
         )
 
 

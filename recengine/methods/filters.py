@@ -143,7 +143,8 @@ def _has_value(catalogue: Catalogue, name: str, wanted: list[Any]) -> Flags:
         return np.bincount(owners, passing, len(catalogue)) > 0
 
     signs = ("!=",) if is_text or pa.types.is_boolean(column.type) else tuple(_COMPARISONS)[:-1]
-    any_of, all_of = [], []
+    any_of: list[Flags] = []
+    all_of: list[Flags] = []
     for value in wanted:
         sign = next((s for s in signs if isinstance(value, str) and value.startswith(s)), "")
         (all_of if sign else any_of).append(holds(sign, value[len(sign) :] if sign else value))

@@ -80,9 +80,9 @@ class Finder:
         self._authors, self._years = self._attribute("author"), self._attribute("year")
 
     def __call__(self, row: Row) -> int:
-        for column, codes in self._by_key.items():
-            if (key := _digits(row.get(column, ""))) and key in codes:
-                return codes[key]
+        for column, by_key in self._by_key.items():
+            if (key := _digits(row.get(column, ""))) and key in by_key:
+                return by_key[key]
         site, matcher = self._site, self._ratings.item_ids.matcher
         year = int(written) if (written := row.get(site.year, "")).isdecimal() else None
         titles = [Title.of(row[column], year) for column in site.titles if row.get(column)]

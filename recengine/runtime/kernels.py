@@ -57,7 +57,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ = f"{function.__name__}_{_sources_digest()}"
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # type: ignore[attr-defined]
     return cast(Function, compiled)
 
 

@@ -1,0 +1,1 @@
+"""A model file's answers as JSON over HTTP."""
