@@ -47,7 +47,10 @@ def cosine(x, y):
 
 def similarities(table, side, measure, shrinkage=0, expected=None):
     """(a, b) -> (similarity, overlap). `expected` is the result of `baseline`."""
-    if measure == "adjusted-cosine":
+    if measure == "pearson-overall":
+        own = means(table, side)
+        table = {pair: value - own[pair[side == "item"]] for pair, value in table.items()}
+    if measure.endswith("adjusted-cosine"):
         user_means = means(table, "user")
         table = {pair: value - user_means[pair[0]] for pair, value in table.items()}
     if measure == "pearson-baseline":
@@ -59,13 +62,13 @@ def similarities(table, side, measure, shrinkage=0, expected=None):
 def _similarity(x, y, measure, shrinkage):
     shared = x.keys() & y.keys()
     n = len(shared)
-    if n == 0 or (n == 1 and measure.startswith("pearson")):
+    if n == 0 or (n == 1 and measure in ("pearson", "pearson-baseline")):
         return 0, n
     if measure == "msd":
         value = 1 / (1 + fmean((x[key] - y[key]) ** 2 for key in shared))
     elif measure == "jaccard":
         value = n / len(x.keys() | y.keys())
-    elif measure.startswith("pearson"):
+    elif measure.startswith(("pearson", "shared")):
         centres = [fmean(z[key] for key in shared) if measure == "pearson" else 0 for z in (x, y)]
         value = cosine(
             *({key: z[key] - c for key in shared} for z, c in zip((x, y), centres, strict=True))

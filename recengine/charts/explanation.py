@@ -1,6 +1,7 @@
 """Charts of one explanation."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from recengine.charts.style import (
@@ -16,28 +17,39 @@ from recengine.charts.style import (
 )
 from recengine.dataset.columns import NEIGHBOUR
 from recengine.dataset.scale import Scale
-from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Explanation
+from recengine.explaining.terms import CONTRIBUTION, DAMPING, TERM, WEIGHT, Explanation
 
 SHOWN_WEIGHTS = 12
 _BASE_STEPS, _SHOWN_STEPS = 5, 8
 
 
 def weight_bars(why: Explanation) -> go.Figure:
-    """The heaviest neighbours, or the members of a blend."""
-    heaviest = why.terms.loc[why.terms[WEIGHT].dropna().abs().nlargest(SHOWN_WEIGHTS).index]
+    """The heaviest neighbours, or the members of a blend; then the rest as one, and the damping."""
+    damping = why.terms[_is_damping(why)]
+    weighted = why.terms.drop(damping.index).dropna(subset=WEIGHT)
+    heaviest = weighted.loc[weighted[WEIGHT].abs().nlargest(SHOWN_WEIGHTS).index]
     said, shares = "rated" if why.neighbour_side else "says", why.predicts_rating
-    notes = [
-        f"{row.weight:{'.1%' if shares else '.3g'}} · {said} {round(row.rating, 2):g}"
+    bars = [
+        (row.term, row.weight, f" · {said} {round(row.rating, 2):g}")
         for row in heaviest.itertuples()
     ]
+    rest = weighted[WEIGHT].drop(heaviest.index)
+    for side, sign in ((rest[rest >= 0], ""), (rest[rest < 0], ", negative")):
+        if len(side) and np.isclose(why.terms[WEIGHT].abs().sum(), 1):
+            bars.append((f"{len(side):,} more{sign}", side.sum(), ""))
+    bars += [(row.term, row.weight, " · no neighbour's") for row in damping.itertuples()]
     return signed_bars(
-        heaviest[TERM],
-        heaviest[WEIGHT],
-        notes,
+        [label for label, _, _ in bars],
+        [weight for _, weight, _ in bars],
+        [f"{weight:{'.1%' if shares else '.3g'}}{note}" for _, weight, note in bars],
         x=f"Weight in the {'prediction' if shares else 'score'}",
         y=f"Similar {why.neighbour_side}" if why.neighbour_side else "Method",
         colour=why.colour,
     ).update_xaxes(tickformat=".1~%" if shares else "")
+
+
+def _is_damping(why: Explanation) -> pd.Series:
+    return why.terms[NEIGHBOUR].isna() & why.terms[TERM].str.startswith(DAMPING)
 
 
 def interval_line(why: Explanation, scale: Scale) -> go.Figure:
@@ -123,8 +135,9 @@ def waterfall(why: Explanation, clip: bool = True) -> go.Figure:
 
 def _steps(why: Explanation, clip: bool) -> list[tuple[str, float]]:
     """The base terms, the others that move the result most, the rest as one, and the clip."""
-    base = why.terms[why.terms[NEIGHBOUR].isna()].head(_BASE_STEPS)
-    others = why.terms.drop(base.index)
+    terms = why.terms[~_is_damping(why) | (why.terms[CONTRIBUTION] != 0)]
+    base = terms[terms[NEIGHBOUR].isna()].head(_BASE_STEPS)
+    others = terms.drop(base.index)
     largest = others[CONTRIBUTION].abs().nlargest(_SHOWN_STEPS).index
     steps = [
         (str(term.term), float(term.contribution))

@@ -14,13 +14,20 @@ _MOST_DOTS = 2_000
 _NAMED_IN_A_DOT = 4
 
 
+def _in_figures(similarity: float) -> str:
+    """Three decimals, or more for one that would look like 0 and is not."""
+    if 0 < abs(similarity) < 0.0005:
+        return np.format_float_positional(similarity, precision=1, fractional=False)
+    return f"{similarity:.3f}"
+
+
 def neighbour_bars(neighbours: pd.DataFrame, side: Side) -> go.Figure:
     """The result of `similar`, with the overlap beside each similarity."""
     return signed_bars(
         neighbours.get(TITLE, neighbours[NEIGHBOUR]),
         neighbours[SIMILARITY],
         [
-            f"{similarity:.3f} · {overlap:,} shared"
+            f"{_in_figures(similarity)} · {overlap:,} shared"
             for similarity, overlap in zip(neighbours[SIMILARITY], neighbours[OVERLAP], strict=True)
         ],
         x="Similarity",
@@ -31,7 +38,7 @@ def neighbour_bars(neighbours: pd.DataFrame, side: Side) -> go.Figure:
 def measure_bars(measures: pd.DataFrame) -> go.Figure:
     """The result of `every_measure`."""
     values = measures[SIMILARITY]
-    notes = [f"{value:.3f}" for value in values]
+    notes = [_in_figures(value) for value in values]
     return signed_bars(measures["measure"], values, notes, x="Similarity", y="Measure")
 
 

@@ -31,7 +31,7 @@ def similar(
         ratings, user=user, item=item, n=n, measure=measure or DEFAULT_MEASURE, shrinkage=shrinkage
     )
     if neighbours.empty:
-        print(similar.why_no_neighbours(side), file=sys.stderr)
+        print(similar.why_no_neighbours(side, neighbours), file=sys.stderr)
     if as_json:
         print_json(records(neighbours))
     elif not neighbours.empty:

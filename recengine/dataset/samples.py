@@ -22,4 +22,16 @@ SAMPLES = {
         "Three users and four items: small enough to check every number by hand.",
         "user_items_matrix.txt",
     ),
+    "aggarwal": Sample(
+        "Aggarwal's table",
+        "Table 2.1 of Aggarwal, Recommender Systems (2016). "
+        "The kNN methods' preset aggarwal repeats the book's numbers.",
+        "aggarwal.csv",
+    ),
+    "jannach": Sample(
+        "Jannach's table",
+        "Table 2.1 of Jannach et al., Recommender Systems: An Introduction (2010). "
+        "The kNN methods' preset jannach repeats the book's numbers.",
+        "jannach.csv",
+    ),
 }

@@ -10,14 +10,20 @@ from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY
 from recengine.dataset.ids import Side
 from recengine.dataset.scale import Scale
 from recengine.explaining import latex
+from recengine.explaining.notebooks import as_html
 
 TERM, EXPECTED, WEIGHT, CONTRIBUTION = "term", "expected", "weight", "contribution"
+UNSHRUNK, SHRINKAGE_FACTOR = "before shrinkage", "shrinkage factor"
+DAMPING = "Damping"
+"""Starts the name of the term that holds the weight which no neighbour has."""
 
 TERM_COLUMNS = {
     TERM: "str",
     NEIGHBOUR: "str",
     SIMILARITY: "float64",
     OVERLAP: "float64",
+    UNSHRUNK: "float64",
+    SHRINKAGE_FACTOR: "float64",
     "rating": "float64",
     EXPECTED: "float64",
     WEIGHT: "float64",
@@ -57,6 +63,8 @@ class Reasoning(NamedTuple):
     common_terms: int = 1
     reason: str | None = None
     interval_worked: str = ""
+    where: dict[str, str] | None = None
+    """LaTeX for some of the values in the steps: a symbol, and how it is worked out."""
 
     def summed_up(self, scale: Scale | None) -> dict[str, Any]:
         """Its part of an `Explanation`. There is no `scale` for a score that only ranks."""
@@ -68,11 +76,12 @@ class Reasoning(NamedTuple):
             f"outside the scale of {scale}."
         )
         steps = *fields.pop("steps"), latex.number(round(unclipped, 12))
+        where = fields.pop("where")
         return fields | {
             "predicts_rating": scale is not None,
             "prediction": prediction,
             "unclipped": unclipped,
-            "worked": latex.working(r"\hat r" if scale else r"\text{score}", *steps),
+            "worked": latex.working(r"\hat r" if scale else r"\text{score}", *steps, where=where),
             "clipping": None if np.isclose(prediction, unclipped, 1e-12, 1e-12) else clipping,
         }
 
@@ -121,3 +130,19 @@ class Explanation:
         """All that a person should be told beside the number."""
         notes = self.fallback, self.warning, self.clipping if clip else None
         return [note for note in notes if note]
+
+    def _repr_html_(self) -> str:
+        what = "predicts" if self.predicts_rating else "scores"
+        heading = (
+            f"{self.method} {what} {self.prediction:.4f} for user {self.user} and item {self.item}"
+        )
+        notes = self.notes()
+        if self.interval:
+            low, high, chance = self.interval
+            notes.append(
+                f"With a chance of {chance:.0%}, the rating is from {low:.2f} to {high:.2f}."
+            )
+        if self.actual is not None:
+            notes.append(f"The user's own rating is {self.actual:g}. {self.hidden or ''}".strip())
+        terms = self.terms.drop(columns=NEIGHBOUR).dropna(axis="columns", how="all")
+        return as_html(heading, notes, terms)

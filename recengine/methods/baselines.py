@@ -1,6 +1,6 @@
 """The means, and the bias model: what any cleverer method has to beat."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -15,6 +15,7 @@ from recengine.explaining import latex
 from recengine.explaining.latex import number
 from recengine.explaining.terms import Reasoning, list_terms
 from recengine.methods.base import Method, Scores, lacking_ratings
+from recengine.methods.presets import SURPRISE_BIASES, WithPresets, preset_field
 from recengine.runtime.parameters import Parameters, usually
 
 
@@ -111,12 +112,21 @@ class ItemMean(_SideMean):
         return self._explain_mean(self.ratings.by_item.take(np.array([item], np.int32)))
 
 
-class Bias(Method[BiasParameters]):
+class _BiasPresets(WithPresets):
+    presets: ClassVar = {"surprise": SURPRISE_BIASES}
+    preset: Literal["none", "surprise"] = preset_field()
+
+
+class BiasMethodParameters(BiasParameters, _BiasPresets):
+    """The preset is declared last, as it matters least."""
+
+
+class Bias(Method[BiasMethodParameters]):
     name = "bias"
     summary = "The global mean, plus how generous the user is, plus how well liked the item is."
     formula = r"\mu+b_u+b_i"
     colour = "#D4A017"
-    Parameters = BiasParameters
+    Parameters = BiasMethodParameters
     suits_implicit = False
 
     def learn(self, ratings: Ratings) -> None:

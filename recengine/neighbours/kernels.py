@@ -80,13 +80,13 @@ def clear(space: Space, row: int, additions: int, records: Floats) -> None:
 def finish(space: Space, row: int, records: Floats, others: Codes, scratch: Floats) -> None:
     """Write the similarities of `row` to `others` into scratch[0], and the overlaps into [2]."""
     tops, squared_bottoms, overlaps = scratch[0], scratch[1], scratch[2]
-    rule, starts, norms = space.rule, space.rows.starts, space.squared_norms
+    rule, norms, least = space.rule, space.squared_norms, float(space.least_shared)
     for place in range(len(others)):
         other = np.uint32(others[place])  # unsigned, to spare the check for a negative index
         n, xy = records[0, other, COUNT], records[0, other, XY]
         xx, yy = records[0, other, XX], records[0, other, YY]
         if rule == SHARED_COSINE:
-            top, squared_bottom = xy, xx * yy * (n > 1)
+            top, squared_bottom = xy, xx * yy * (n >= least)
         elif rule == WHOLE_COSINE:
             top, squared_bottom = xy, norms[row] * norms[other]
         elif rule == CORRELATION:
@@ -96,8 +96,7 @@ def finish(space: Space, row: int, records: Floats, others: Codes, scratch: Floa
         elif rule == SQUARED_DIFFERENCE:
             top, squared_bottom = n, (n + _remainder(xx + yy, 2 * xy)) ** 2
         else:
-            sizes = starts[row + 1] - starts[row] + starts[other + 1] - starts[other]
-            top, squared_bottom = n, (sizes - n) ** 2
+            top, squared_bottom = n, (space.sizes[row] + space.sizes[other] - n) ** 2
         tops[place], squared_bottoms[place], overlaps[place] = top, squared_bottom, n
     _divide(space, len(others), scratch)
 

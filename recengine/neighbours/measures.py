@@ -1,11 +1,11 @@
-"""The six measures, and how each prepares the ratings for the kernels."""
+"""The measures, and how each prepares the ratings for the kernels."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from recengine.dataset.arrays import Codes, Floats, frozen
+from recengine.dataset.arrays import Codes, Floats, Offsets, frozen
 from recengine.dataset.biases import Biases, BiasParameters, fit_biases
 from recengine.dataset.ids import Side, other_side
 from recengine.dataset.query import Queries
@@ -15,7 +15,17 @@ from recengine.errors import OptionError
 from recengine.runtime.kernels import kernel
 from recengine.runtime.parameters import unknown_name
 
-MeasureName = Literal["pearson", "cosine", "adjusted-cosine", "pearson-baseline", "msd", "jaccard"]
+MeasureName = Literal[
+    "pearson",
+    "cosine",
+    "adjusted-cosine",
+    "pearson-baseline",
+    "msd",
+    "jaccard",
+    "pearson-overall",
+    "shared-cosine",
+    "shared-adjusted-cosine",
+]
 
 DEFAULT_MEASURE: MeasureName = "pearson-baseline"
 DEFAULT_SHRINKAGE = 100.0
@@ -34,6 +44,8 @@ class Measure:
     """LaTeX, with x and y for the two sides' ratings and n for the number that they share."""
     rule: int
     shrinkage: float = 0.0
+    least_shared: int = 1
+    """With fewer shared ratings, the similarity is 0."""
 
 
 MEASURES: dict[str, Measure] = {
@@ -45,12 +57,26 @@ MEASURES: dict[str, Measure] = {
             "or where one side's are all equal.",
             r"\frac{\sum (x-\bar x)(y-\bar y)}{\sqrt{\sum (x-\bar x)^2}\,\sqrt{\sum (y-\bar y)^2}}",
             CORRELATION,
+            least_shared=2,
+        ),
+        Measure(
+            "pearson-overall",
+            "Pearson's correlation of the shared ratings, around the mean m of all of each "
+            "side's ratings.",
+            r"\frac{\sum (x-m_x)(y-m_y)}{\sqrt{\sum (x-m_x)^2}\,\sqrt{\sum (y-m_y)^2}}",
+            SHARED_COSINE,
         ),
         Measure(
             "cosine",
             "The angle between the two rating vectors, with every missing rating as 0.",
             r"\frac{\sum x\,y}{\sqrt{\sum_{all} x^2}\,\sqrt{\sum_{all} y^2}}",
             WHOLE_COSINE,
+        ),
+        Measure(
+            "shared-cosine",
+            "The angle between the two rating vectors, over the shared ratings only.",
+            r"\frac{\sum x\,y}{\sqrt{\sum x^2}\,\sqrt{\sum y^2}}",
+            SHARED_COSINE,
         ),
         Measure(
             "adjusted-cosine",
@@ -60,12 +86,20 @@ MEASURES: dict[str, Measure] = {
             WHOLE_COSINE,
         ),
         Measure(
+            "shared-adjusted-cosine",
+            "Cosine after each user's mean is taken from their ratings, "
+            "over the shared ratings only.",
+            r"\frac{\sum (x-m)(y-m)}{\sqrt{\sum (x-m)^2}\,\sqrt{\sum (y-m)^2}}",
+            SHARED_COSINE,
+        ),
+        Measure(
             "pearson-baseline",
             "Do the shared ratings beat or miss their baseline b together? "
             "Shrunk toward 0 where few ratings are shared.",
             r"\frac{\sum (x-b)(y-b)}{\sqrt{\sum (x-b)^2}\,\sqrt{\sum (y-b)^2}}",
             SHARED_COSINE,
             DEFAULT_SHRINKAGE,
+            least_shared=2,
         ),
         Measure(
             "msd",
@@ -94,11 +128,14 @@ class Space(NamedTuple):
 
     rows: Sparse
     columns: Sparse
+    sizes: Offsets
+    """The number of ratings in each row."""
     squared_norms: Floats
     selves: Codes
     """For each row, the one that cannot be its neighbour: itself, or a user's earlier history."""
     rule: int
     shrinkage: float
+    least_shared: int
 
 
 def prepare(
@@ -124,24 +161,29 @@ def prepare(
     return Space(
         rows,
         matrices[other_side(side)],
+        ratings.counts(side),
         frozen(norms, np.float64),
         frozen(np.arange(rows.height), np.int32),
         chosen.rule,
         float(chosen.shrinkage if shrinkage is None else shrinkage),
+        chosen.least_shared,
     )
 
 
 def with_newcomers(
     space: Space, ratings: Ratings, measure: str, people: Queries, biases: Biases | None
 ) -> Space:
-    """The users' space with a row more for each, as nobody's neighbour. `biases` end with them."""
+    """The users' space with a row more for each, as nobody's neighbour. `biases` end with them.
+
+    Only the new rows can be asked about: the others are not copied.
+    """
     histories = people.histories()
     own, items = np.zeros(len(people)), np.zeros(histories.width)
     match measure:
         case "pearson-baseline":
             assert biases is not None
             own, items = biases.mean + biases.user[space.rows.height :], biases.item
-        case "adjusted-cosine":
+        case "adjusted-cosine" | "shared-adjusted-cosine" | "pearson-overall":
             own = histories.row_means()
         case "pearson":
             own = np.round(histories.row_means())
@@ -150,10 +192,15 @@ def with_newcomers(
     rows = centred(histories, own, items)
     norms = np.append(space.squared_norms, rows.row_sums(rows.values**2))
     return space._replace(
-        rows=space.rows.with_rows(rows),
+        rows=after_empty_rows(space.rows.height, rows),
+        sizes=frozen(np.append(space.sizes, rows.counts()), np.int64),
         squared_norms=frozen(norms, np.float64),
         selves=frozen(np.append(space.selves, people.users), np.int32),
     )
+
+
+def after_empty_rows(count: int, rows: Sparse) -> Sparse:
+    return rows._replace(starts=frozen(np.pad(rows.starts, (count, 0)), np.int64))
 
 
 def _offsets(
@@ -165,8 +212,11 @@ def _offsets(
         case "pearson-baseline":
             biases = biases or fit_biases(ratings, BiasParameters())
             return biases.mean + biases.user, biases.item
-        case "adjusted-cosine":
+        case "adjusted-cosine" | "shared-adjusted-cosine":
             return ratings.by_user.row_means(), items
+        case "pearson-overall":
+            means = ratings.by(side).row_means()
+            return (means, items) if side == "user" else (users, means)
         case "pearson":
             # A shift changes no correlation. One by a whole number keeps sums of stars exact.
             shifts = np.round(ratings.by(side).row_means())

@@ -34,6 +34,8 @@ class NeighbourSelection(NamedTuple):
     positive_only: bool = False
     drop_target: bool = False
     """Measure the similarity without the query's own column."""
+    min_k: int = 1
+    """Where fewer are eligible, there are no neighbours at all."""
 
 
 class Neighbours(NamedTuple):
@@ -55,7 +57,7 @@ class Neighbours(NamedTuple):
 
 def everyone(space: Space) -> Sparse:
     """Candidates with a single list, number 0, of all rows that can be neighbours."""
-    rows = np.flatnonzero(space.rows.counts()[: space.columns.width])
+    rows = np.flatnonzero(space.sizes[: space.columns.width])
     return sparse(np.array([0, len(rows)]), rows, np.empty(0), space.rows.height)
 
 
@@ -147,9 +149,9 @@ def search_among_all(
 
 
 def _batches(space: Space, rows: Codes, sizes: Offsets, k: int) -> list[slice]:
-    steps_a_rating = float((space.columns.counts() ** 2).sum()) / len(space.rows.values)
+    steps_a_rating = float((space.columns.counts() ** 2).sum()) / len(space.columns.values)
     first_of_row = np.diff(rows, prepend=-1) != 0
-    steps = sizes * _STEPS_A_CANDIDATE + first_of_row * space.rows.counts()[rows] * steps_a_rating
+    steps = sizes * _STEPS_A_CANDIDATE + first_of_row * space.sizes[rows] * steps_a_rating
     most = np.clip(steps.sum() / (4 * THREADS), _LEAST_STEPS_A_BATCH, _MOST_STEPS_A_BATCH)
     load = np.cumsum(np.maximum(steps / most, np.minimum(sizes, k) / _MOST_NEIGHBOURS_A_BATCH))
     cuts = np.unique([0, *np.searchsorted(load, np.arange(1, load[-1])), len(rows)])
@@ -195,6 +197,8 @@ def _search(
                     finish(space, row, records, others, scratch)
                 rank(space.selves[row], others, scratch, selection, keys)
             cut, count = cut_off(keys[: len(others)], selection.k)
+            if selection.min_k > 1 and cut_off(keys[: len(others)], ALL)[1] < selection.min_k:
+                count = 0
             places_reaching(keys[: len(others)], cut, places)
             if count > selection.k:
                 tied_overlaps = np.empty(count, np.int32)

@@ -25,6 +25,8 @@ Packed = NDArray[np.uint64]
 _SUMS_A_BATCH = 100_000
 _KEY_BYTES = 4
 _FEW = 48
+_LOOKS_A_SORTED = 32
+"""Looking at so many records takes about as long as sorting one more into a list."""
 
 
 def sweep(
@@ -39,10 +41,10 @@ def sweep(
     `values` has a row for each possible neighbour. `sums[row, column]` holds the sum of similarity
     x value and the sum of the similarities' sizes, over the k nearest with a value in that column.
     """
-    present = values.counts() > 0
-    others = frozen(np.flatnonzero(present), np.int32)
-    if space.rows.counts()[: len(present)][~present].any():  # so that no time goes to those
-        space = space._replace(columns=space.columns.where(present[space.columns.indices]))
+    others = frozen(np.flatnonzero(values.counts()), np.int32)
+    if space.sizes[others].sum() < len(space.columns.values):  # so that no time goes to the rest
+        theirs = space.rows.take(others).transposed()
+        space = space._replace(columns=theirs.with_columns(others, space.columns.width))
     size = max(1, min(_SUMS_A_BATCH // values.width, -(-len(rows) // (4 * THREADS))))
 
     def add_up(batch: slice) -> None:
@@ -69,11 +71,11 @@ def _sweep(
     places, spare = np.empty(len(others) + 1, np.uint64), np.empty(len(others) + 1, np.uint64)
     room = np.empty(values.width, np.int32)
     for at in range(len(rows)):
-        accumulate(space, rows[at], records)
-        count = 0
-        for other in others:
-            touched[np.uint32(count)] = other
-            count += records[0, np.uint32(other), 0] > 0
+        additions = accumulate(space, rows[at], records)
+        if additions * _LOOKS_A_SORTED < len(others):
+            count = _list_by_walking(space, rows[at], touched)
+        else:
+            count = _list_by_looking(others, records, touched)
         near = touched[:count]
         finish(space, rows[at], records, near, scratch)
         rank(space.selves[rows[at]], near, scratch, selection, keys)
@@ -98,6 +100,39 @@ def _sweep(
                 room[column] -= 1
                 own[column, 0] += similarity * values.values[entry] * counts
                 own[column, 1] += size * counts
+        if selection.min_k > 1:
+            for each in range(values.width):
+                if selection.k - room[each] < selection.min_k:
+                    own[each, 0] = own[each, 1] = 0.0
+
+
+@kernel
+def _list_by_looking(others: Codes, records: Floats, touched: Codes) -> int:
+    """Write those whose record is in use into `touched`, in order. Returns how many there are."""
+    count = 0
+    for other in others:
+        touched[np.uint32(count)] = other
+        count += records[0, np.uint32(other), 0] > 0
+    return count
+
+
+@kernel
+def _list_by_walking(space: Space, row: int, touched: Codes) -> int:
+    """The same, in a time that follows the additions and not the number of others."""
+    rows, columns, met = space.rows, space.columns, 0
+    for entry in range(rows.starts[row], rows.starts[row + 1]):
+        column = rows.indices[entry]
+        for at in range(columns.starts[column], columns.starts[column + 1]):
+            touched[met] = columns.indices[at]
+            met += 1
+    if met < 2:
+        return met
+    touched[:met].sort()
+    count = 1
+    for other in touched[1:met]:
+        touched[count] = other
+        count += other != touched[count - 1]
+    return count
 
 
 @kernel

@@ -4,7 +4,7 @@ import pytest
 import recengine as rec
 from recengine.neighbours.measures import MEASURES, prepare
 from recengine.neighbours.pairs import every_measure
-from recengine.neighbours.similar import LARGEST_GRID, grid
+from recengine.neighbours.similar import LARGEST_GRID, grid, why_no_neighbours
 from tests import naive
 from tests.formulas import values_of
 from tests.tables import from_rows, random_frame, random_ratings
@@ -35,7 +35,7 @@ def test_grid_and_neighbours_match_the_definition(measure, side, seed, kind):
     )
     for name in names[:4]:
         listed = rec.similar(ratings, measure=measure, n=5, **{side: name})
-        sharing = [other for other in names if expected[name, other][1]]
+        sharing = [other for other in names if expected[name, other][0]]
         assert list(listed["neighbour"]) == naive.best_first(expected, name, sharing)[:5]
         assert list(listed["overlap"]) == [expected[name, o][1] for o in listed["neighbour"]]
 
@@ -72,13 +72,68 @@ def test_constant_ratings_are_not_similar(measure, value):
     assert not rec.similarity(ratings, users=ratings.user_ids.text, measure=measure).any(axis=None)
 
 
-def test_one_shared_rating_is_no_evidence_by_default():
-    listed = rec.similar(from_rows([("a", "x", 1), ("b", "x", 5)]), user="a")
-    assert listed.to_dict("records") == [{"neighbour": "b", "similarity": 0, "overlap": 1}]
+ONE_SHARED = [("a", "x", 1), ("a", "y", 2), ("b", "x", 5)]
+FLAT = [("a", "x", 3), ("a", "y", 3), ("b", "x", 5), ("b", "y", 1)]
 
 
-def test_strangers_are_not_neighbours():
-    assert rec.similar(from_rows([("a", "x", 1), ("b", "y", 2), ("c", "z", 3)]), user="a").empty
+@pytest.mark.parametrize(
+    ("rows", "asked", "cause"),
+    [
+        (ONE_SHARED, {"user": {}}, "this user has no rating"),
+        ([("a", "x", 1), ("b", "y", 2)], {"user": "a"}, "nobody else has rated"),
+        ([("a", "x", 1), ("b", "y", 2)], {"item": "x"}, "have rated nothing else"),
+        (ONE_SHARED, {"user": "a"}, "more than one rating with this one, and pearson-baseline"),
+        (ONE_SHARED, {"item": "y", "measure": "pearson"}, "only one rating, and pearson needs"),
+        (ONE_SHARED, {"user": "a", "measure": "msd", "shrinkage": 1}, "shrinkage needs two"),
+        (FLAT, {"user": "a", "measure": "pearson"}, "the similarity is 0 for every user"),
+    ],
+)
+def test_where_there_are_no_neighbours_it_says_why(rows, asked, cause):
+    listed = rec.similar(from_rows(rows), **asked)
+    assert listed.empty
+    assert cause in why_no_neighbours("user" if "user" in asked else "item", listed)
+
+
+def test_a_film_with_one_rating_has_no_neighbours_at_zero(movielens):
+    listed = rec.similar(movielens, item=108689)
+    assert listed.empty
+    assert "only one rating" in listed.attrs["why"]
+    assert len(rec.similar(movielens, item=108689, measure="jaccard")) == 10
+
+
+@pytest.mark.parametrize(
+    "ask", [rec.similar, rec.similarity, rec.explain_similarity, every_measure]
+)
+def test_a_frame_in_place_of_ratings_is_a_clear_error(textbook, ask):
+    asked = {"user": 1} if ask is rec.similar else {"users": [1, 2]}
+    with pytest.raises(rec.DataError, match=f"{ask.__name__} takes Ratings, not DataFrame"):
+        ask(textbook.to_frame(), **asked)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("pair", [{"users": [15, 547]}, {"items": [1, 6]}], ids=["users", "items"])
+def test_a_pairs_terms_give_its_similarity(movielens, measure, pair):
+    why = rec.explain_similarity(movielens, measure=measure, shrinkage=20, **pair)
+    terms, sums = why.terms, why.terms.sum(numeric_only=True)
+    if measure == "jaccard":
+        value = sums["shared"] / len(terms)
+    elif measure == "msd":
+        value = 1 / (1 + sums["squared difference"] / len(terms))
+    else:
+        x, y = (terms[side] - terms.get(f"{side} centre", 0) for side in "xy")
+        np.testing.assert_allclose(terms["product"], x * y, atol=1e-9)
+        value = sums["product"] / np.sqrt(sums["x square"] * sums["y square"])
+    assert why.before_shrinkage == pytest.approx(value)
+    assert why.shrinkage_factor == pytest.approx((why.overlap - 1) / (why.overlap + 19))
+    assert why.similarity == pytest.approx(value * why.shrinkage_factor)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_a_pair_that_shares_nothing_says_so(measure):
+    ratings = from_rows([("a", "x", 1), ("b", "y", 2)])
+    why = rec.explain_similarity(ratings, users=["a", "b"], measure=measure)
+    assert (why.similarity, why.overlap) == (0, 0)
+    assert "nothing is shared" in why.worked
 
 
 @pytest.mark.parametrize("measure", MEASURES)

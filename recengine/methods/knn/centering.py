@@ -13,13 +13,26 @@ from recengine.dataset.sparse import Sparse
 from recengine.neighbours.measures import centred
 
 CenteringName = Literal["none", "mean", "zscore", "baseline"]
+Fallback = Literal["auto", "global-mean", "user-mean", "item-mean"]
+_MEANS_OF: dict[Fallback, tuple[Side, ...]] = {
+    "global-mean": (),
+    "user-mean": ("user",),
+    "item-mean": ("item",),
+}
 
 
 class Centering:
     """A rating is `centre + spread * deviation`. Rows are the side that neighbours come from."""
 
-    def __init__(self, ratings: Ratings, side: Side, name: CenteringName, biases: Biases | None):
-        self.name, self.side = name, side
+    def __init__(
+        self,
+        ratings: Ratings,
+        side: Side,
+        name: CenteringName,
+        biases: Biases | None,
+        fallback: Fallback,
+    ):
+        self.name, self.side, self._fallback = name, side, fallback
         self._mean = ratings.mean
         self._biases = biases if name == "baseline" else None
         self._means = {each: ratings.by(each).row_means() for each in (side, other_side(side))}
@@ -77,25 +90,32 @@ class Centering:
 
     def without_neighbours(self, users: Codes, items: Codes) -> Floats:
         """The best guess where no neighbour helps. For known ids and any centering, the centre."""
-        if self._biases is not None:
+        if self._biases is not None and self._fallback == "auto":
             return self._biases.expected(users, items)
         guesses = np.full(len(users), self._mean)
         for side in reversed(self._sides_to_try):
             guesses = lookup(self._means[side], users if side == "user" else items, guesses)
-        return guesses
+        if self.name == "none" or self._fallback == "auto":
+            return guesses
+        centres = self.centres(*((users, items) if self.side == "user" else (items, users)))
+        return np.where((users == UNKNOWN) | (items == UNKNOWN), guesses, centres)
 
     def guess_parts(self) -> tuple[Floats, Floats]:
         """`without_neighbours` for known ids, as a part for each row plus one for each column."""
         if self.name != "none":
             return self._by_row, self._by_column
-        means = self._means["item"]
-        return (self._by_row, means) if self.side == "user" else (means, self._by_column)
+        if not self._sides_to_try:
+            return self._by_row + self._mean, self._by_column
+        (side,) = self._sides_to_try
+        means = self._means[side]
+        return (means, self._by_column) if side == self.side else (self._by_row, means)
 
     def terms_without_neighbours(self, user: int, item: int) -> dict[str, float]:
         """`without_neighbours` for one pair, in named parts."""
-        if self._biases is not None:
+        has_centre = self.name != "none" and UNKNOWN not in (user, item)
+        if self._biases is not None and (has_centre or self._fallback == "auto"):
             return self._biases.terms(user, item)
-        for side in self._sides_to_try:
+        for side in (self.side,) if has_centre else self._sides_to_try:
             if (code := user if side == "user" else item) != UNKNOWN:
                 return {f"{side.capitalize()}'s mean": self._means[side][code]}
         return {"Global mean": self._mean}
@@ -107,4 +127,6 @@ class Centering:
 
     @property
     def _sides_to_try(self) -> tuple[Side, ...]:
+        if self._fallback != "auto":
+            return _MEANS_OF[self._fallback]
         return ("item",) if self.name == "none" else (self.side, other_side(self.side))

@@ -6,12 +6,12 @@ from typing import Literal
 import pandas as pd
 
 from recengine.dataset.biases import BiasParameters
-from recengine.dataset.columns import RATING, SIMILARITY
+from recengine.dataset.columns import OVERLAP, RATING, SIMILARITY
 from recengine.dataset.ids import Side
 from recengine.explaining import latex
 from recengine.explaining.latex import number, operand
-from recengine.explaining.terms import EXPECTED, WEIGHT
-from recengine.methods.knn.centering import CenteringName
+from recengine.explaining.terms import EXPECTED, UNSHRUNK, WEIGHT
+from recengine.methods.knn.centering import CenteringName, Fallback
 from recengine.neighbours.measures import MeasureName
 from recengine.neighbours.search import NeighbourSelection
 
@@ -29,6 +29,7 @@ class KnnConfig:
     from_everyone: bool = False
     """Choose the k among all rows, and only then keep those that have the rating."""
     biases: BiasParameters | None = None
+    fallback: Fallback = "auto"
 
     @property
     def sweeps(self) -> bool:
@@ -55,7 +56,8 @@ def in_symbols(config: KnnConfig) -> str:
     }[config.centering]
     top, bottom = rf"{total} {s}\,{deviation}", rf"{total} \lvert {s}\rvert"
     if config.damping != 0:
-        top += r"+\text{damping}\cdot m_i" if config.centering == "none" else ""
+        guess = {"global-mean": r"\mu", "user-mean": "m_u"}.get(config.fallback, "m_i")
+        top += rf"+\text{{damping}}\cdot {guess}" if config.centering == "none" else ""
         bottom += r"+\text{damping}"
     return rf"{base}\frac{{{top}}}{{{bottom}}}"
 
@@ -97,3 +99,28 @@ def in_numbers(
     return tuple(
         rf"{base}\frac{{{top}{top_extra}}}{{{bottom}{bottom_extra}}}" for top, bottom in fractions
     )
+
+
+def shrinking(neighbours: pd.DataFrame, shrinkage: float) -> dict[str, str]:
+    """How the similarities that the steps write out come from those before shrinkage."""
+    shown = neighbours.head(latex.written_out(len(neighbours)))
+    return {
+        f"s_{place}": rf"{number(plain)}\cdot\frac{{{n:.0f}-1}}{{{n:.0f}-1+{number(shrinkage)}}}"
+        rf"={number(shrunk)}"
+        for place, (plain, n, shrunk) in enumerate(shown[[UNSHRUNK, OVERLAP, SIMILARITY]].values, 1)
+    }
+
+
+def why_none_count(config: KnnConfig) -> str:
+    """For a user and an item that both have ratings."""
+    selection = config.selection
+    if config.from_everyone:
+        return f"None of the {selection.k} nearest users has rated the item"
+    which = "who rated the item" if config.side == "user" else "that the user rated"
+    cause = f"No other {config.side} {which} has"
+    if selection.min_k > 1:
+        cause = f"Fewer than {selection.min_k} other {config.side}s {which} have"
+    cause += f" a similarity {'above 0' if selection.positive_only else 'other than 0'}"
+    if selection.min_overlap > 1:
+        cause += f" on at least {selection.min_overlap} shared ratings"
+    return cause

@@ -20,13 +20,30 @@ from recengine.dataset.ids import other_side
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining import latex
-from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Reasoning, list_terms
+from recengine.explaining.terms import (
+    CONTRIBUTION,
+    DAMPING,
+    EXPECTED,
+    SHRINKAGE_FACTOR,
+    TERM,
+    UNSHRUNK,
+    WEIGHT,
+    Reasoning,
+    list_terms,
+)
 from recengine.methods.base import Method, Scores, Settings, lacking_ratings
 from recengine.methods.knn.centering import Centering
-from recengine.methods.knn.config import KnnConfig, in_numbers, in_symbols
+from recengine.methods.knn.config import (
+    KnnConfig,
+    in_numbers,
+    in_symbols,
+    shrinking,
+    why_none_count,
+)
 from recengine.neighbours.agreement import estimate_damping
 from recengine.neighbours.cost import searching
-from recengine.neighbours.measures import prepare, with_newcomers
+from recengine.neighbours.measures import after_empty_rows, prepare, with_newcomers
+from recengine.neighbours.pairs import before_shrinkage
 from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
 from recengine.neighbours.sweep import sweep
 from recengine.runtime.estimates import Estimate
@@ -72,18 +89,16 @@ class Neighbourhood(Method[Settings]):
             biases = fit_biases(ratings, config.biases)
         self._biases, self._columns = biases, ratings.by(other_side(config.side))
         self._space = prepare(ratings, config.side, config.measure, config.shrinkage, biases)
-        self._centering = Centering(ratings, config.side, config.centering, biases)
-        same_residuals = (config.measure, config.centering) == ("pearson-baseline", "baseline")
-        if same_residuals:
-            self._deviations = self._space.columns
+        self._centering = Centering(ratings, config.side, config.centering, biases, config.fallback)
+        if (config.measure, config.centering) == ("pearson-baseline", "baseline"):
+            self._deviations, self._row_deviations = self._space.columns, self._space.rows
         else:
             self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
-        self.damping = config.damping or 0.0
-        if config.damping is None:
-            rows = self._space.rows
-            if not same_residuals:
-                rows = self._centering.centred_rows(ratings.by(config.side))
-            self.damping = estimate_damping(rows, self._deviations)
+            self._row_deviations = self._centering.centred_rows(ratings.by(config.side))
+        damping = config.damping
+        self.damping = (
+            estimate_damping(self._row_deviations, self._deviations) if damping is None else damping
+        )
 
     def _joined_by(self, queries: Queries) -> tuple[Self, Codes]:
         """A model in which those who ask are users, and their codes. No similarity changes."""
@@ -98,11 +113,9 @@ class Neighbourhood(Method[Settings]):
         if config.side == "user":
             joined._space = with_newcomers(self._space, ratings, config.measure, people, biases)
         else:
-            own = joined._centering.deviations(histories, first)
-            joined._columns = self._columns.with_rows(histories)
-            joined._deviations = joined._columns.with_values(
-                np.append(self._deviations.values, own)
-            )
+            own = histories.with_values(joined._centering.deviations(histories, first))
+            joined._columns = after_empty_rows(first, histories)
+            joined._deviations = after_empty_rows(first, own)
         return joined, np.where(queries.has_history(), first + places, UNKNOWN).astype(np.int32)
 
     def score_pairs(self, queries: Queries, items: Codes) -> Scores:
@@ -167,8 +180,7 @@ class Neighbourhood(Method[Settings]):
             scores[known, batch] = combine(users[known], items[batch], sums).T
 
         if config.side == "user":
-            rated = self._centering.centred_rows(self.ratings.by_user)
-            sweep(self._space, users[known], rated, config.selection, keep_users)
+            sweep(self._space, users[known], self._row_deviations, config.selection, keep_users)
         elif len(known):
             rated = self._deviations.take(users[known]).transposed()
             sweep(self._space, items, rated, config.selection, keep_items)
@@ -215,22 +227,29 @@ class Neighbourhood(Method[Settings]):
         guess, (rows, columns) = sum(base.values()), self._rows_and_columns(pair)
         spread, votes = self._centering.spreads[rows[0]], self._votes(batches[0])
         total = 1.0 if config.combine == "sum" else np.abs(votes).sum() + self.damping
-        neighbours, spreads = self._list_neighbours(batches[0], columns, votes / total, spread)
-        warning = None
-        if config.centering == "none":
-            base = {"Start": 0.0}
-            if self.damping:
-                base = {"Item's mean, weighted by the damping": guess * self.damping / total}
-            warning = _negative_weights_warning(neighbours)
+        neighbours, spreads = self._list_neighbours(batches[0], rows[0], columns, votes / total)
         used = replace(config, damping=self.damping)
         steps = self.formula, *in_numbers(used, neighbours, guess, spread, spreads)
-        return Reasoning(list_terms(base, neighbours), steps, None, warning, config.side)
+        warning, listed = None, neighbours
+        damped = {
+            TERM: f"{DAMPING} of {self.damping:g}",
+            WEIGHT: self.damping / total,
+            CONTRIBUTION: 0.0,
+        }
+        if config.centering == "none":
+            damped[TERM] = f"{damped[TERM]}, toward the {next(iter(base)).lower()}"
+            damped |= {RATING: guess, CONTRIBUTION: guess * self.damping / total}
+            base, warning = {"Start": 0.0}, _negative_weights_warning(neighbours)
+        if self.damping:
+            listed = pd.concat([neighbours, pd.DataFrame([damped])])
+        where = shrinking(neighbours, config.shrinkage) if config.shrinkage else None
+        return Reasoning(list_terms(base, listed), steps, None, warning, config.side, where=where)
 
     def _list_neighbours(
-        self, found: Neighbours, column: Codes, weights: Floats, spread: float
+        self, found: Neighbours, row: int, column: Codes, weights: Floats
     ) -> tuple[pd.DataFrame, list[float]]:
         """One query's terms, the most similar neighbour first, and each neighbour's spread."""
-        side, order = self.config.side, found.best_first()
+        side, order, spreads = self.config.side, found.best_first(), self._centering.spreads
         entries, weights = found.entries[order], weights[order]
         codes, ids = self._deviations.indices[entries], self.ratings.ids(side)
         centres = self._centering.centres(codes, column)
@@ -242,25 +261,18 @@ class Neighbourhood(Method[Settings]):
             RATING: self._columns.values[entries],
             EXPECTED: np.nan if self._centering.name == "none" else centres,
             WEIGHT: weights,
-            CONTRIBUTION: spread * weights * self._deviations.values[entries],
+            CONTRIBUTION: spreads[row] * weights * self._deviations.values[entries],
         }
-        return pd.DataFrame(terms), list(self._centering.spreads[codes])
+        if self._space.shrinkage:
+            terms[UNSHRUNK], terms[SHRINKAGE_FACTOR] = before_shrinkage(self._space, row, codes)
+        return pd.DataFrame(terms), list(spreads[codes])
 
     def _reason_without_neighbours(self, pair: Pairs, base: dict[str, float]) -> Reasoning:
         config = self.config
-        cause = lacking_ratings(pair.users[0] != UNKNOWN, pair.items[0] != UNKNOWN)
-        if cause is None and config.from_everyone:
-            cause = f"None of the {config.selection.k} nearest users has rated the item"
-        elif cause is None:
-            others = "other user who rated the item"
-            if config.side == "item":
-                others = "other item that the user rated"
-            similarity = "above 0" if config.selection.positive_only else "other than 0"
-            cause = f"No {others} has a similarity {similarity}"
-            if config.selection.min_overlap > 1:
-                cause += f" on at least {config.selection.min_overlap} shared ratings"
+        lacking = lacking_ratings(pair.users[0] != UNKNOWN, pair.items[0] != UNKNOWN)
         result = "the baseline alone" if len(base) > 1 else f"the {next(iter(base)).lower()}"
-        fallback = f"{cause}, so this is {'0' if config.combine == 'sum' else result}."
+        result = "0" if config.combine == "sum" else result
+        fallback = f"{lacking or why_none_count(config)}, so this is {result}."
         steps = ("+".join(latex.operand(term) for term in base.values()),)
         return Reasoning(list_terms(base), steps, fallback, None, config.side)
 
@@ -276,7 +288,7 @@ def average(
     total = weights + damping + alone
     if centred:
         return guess + spread * deviations / total
-    # Damping leans on the item's mean: with nothing to lean on it would pull toward 0.
+    # Damping leans on the fallback: with nothing to lean on it would pull toward 0.
     return alone * guess + (weights != 0) * (deviations + damping * guess) / total
 
 

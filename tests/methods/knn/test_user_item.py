@@ -40,30 +40,6 @@ def test_predictions_match_the_definition(side, similarity, centering):
     np.testing.assert_allclose(alone, expected[::7], atol=1e-9)
 
 
-@pytest.mark.parametrize("side", ["item", "user"])
-@pytest.mark.parametrize(
-    ("oracle", "theirs", "ours"),
-    [
-        ("KNNBaseline", "pearson_baseline", "similarity=pearson-baseline,centering=baseline"),
-        ("KNNBasic", "msd", "similarity=msd,centering=none,shrinkage=0"),
-        ("KNNWithMeans", "pearson", "similarity=pearson,centering=mean,shrinkage=0"),
-        ("KNNWithZScore", "pearson", "similarity=pearson,centering=zscore,shrinkage=0"),
-    ],
-)
-def test_predictions_match_surprise_under_its_conventions(side, oracle, theirs, ours):
-    surprise = pytest.importorskip("surprise")
-    frame = random_frame(0, users=50, items=40, density=0.6, values=None)
-    train, test = frame[200:], frame[:200]
-    data = surprise.Dataset.load_from_df(train, surprise.Reader(rating_scale=(1, 5)))
-    options = {"name": theirs, "user_based": side == "user"}
-    peer = getattr(surprise, oracle)(k=8, sim_options=options, verbose=False)
-    peer.fit(data.build_full_trainset())
-    expected = [peer.predict(row.user, row.item, clip=False).est for row in test.itertuples()]
-    model = rec.method(f"{side}-knn:{ours}", k=8, damping=0, user_reg=15, item_reg=10, sweeps=10)
-    found = model.fit(from_rows(train)).predict(test["user"], test["item"], clip=False)
-    np.testing.assert_allclose(found, expected, atol=1e-9)
-
-
 def test_the_defaults_beat_the_baseline_on_real_ratings(movielens):
     table = rec.compare(movielens, ["bias", "user-knn", "item-knn"]).table
     bias, user_knn, item_knn = table["rmse"]
