@@ -20,6 +20,7 @@ _SPELLINGS = {word: str(n) for words in _NUMBERS for n, word in enumerate(words.
 _SPELLINGS |= {"volume": "vol", "versus": "vs", "mister": "mr", "doctor": "dr"}
 _NEARLY = 93
 """Out of 100: about one letter in fifteen may differ."""
+_FEWEST_TO_DIFFER = 15
 _LONGEST = 300
 
 
@@ -91,15 +92,28 @@ class Matcher:
         return []
 
     def nearly_named(self, title: Title) -> list[int]:
-        """Of the same year: with a subtitle more or less, or spelled a little differently."""
+        """Of the same year: the same instalment of a series, or spelled a little differently."""
         if title.year is None or not title.name:
             return []
         peers = {code: self._titles[code] for code in self._by_year.get(title.year, [])}
-        parted = [c for c, t in peers.items() if title.name in t.parts or t.name in title.parts]
+        parted = [code for code, peer in peers.items() if _is_same_by_parts(title, peer)]
+        if parted or len(title.name) < _FEWEST_TO_DIFFER:
+            return parted
         numbers = re.findall(r"\d+", title.name)  # a sequel differs in one letter
         names = {c: t.name for c, t in peers.items() if re.findall(r"\d+", t.name) == numbers}
         near = process.extract(title.name, names, scorer=fuzz.ratio, score_cutoff=_NEARLY)
-        return parted or [code for _, _, code in near]
+        return [code for _, _, code in near]
+
+
+def _is_same_by_parts(title: Title, peer: Title) -> bool:
+    """A subtitle more or less is not enough: a film's making-of has just that, in the same year."""
+    if title.parts and peer.parts:  # "Ice Age: The Meltdown", "Ice Age 2: The Meltdown"
+        return title.parts[-1] == peer.parts[-1] and peer.parts[0].startswith(title.parts[0])
+    if title.parts:  # "Léon: The Professional"
+        return set(title.parts) <= {peer.name, *peer.other_names}
+    if len(peer.parts) > 2:  # "Star Wars: Episode V - The Empire Strikes Back"
+        return title.name in (peer.parts[0], peer.parts[-1])
+    return title.name[-1].isdigit() and title.name in peer.parts[:1]  # "Halloween 5"
 
 
 def _years_off(one: Title, other: Title) -> int:

@@ -112,7 +112,7 @@ def _fields(value: Any) -> dict[str, Any]:
         value = dataclasses.replace(value, report=None)
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return dict(value._asdict()) if isinstance(value, tuple) else own_attributes(value)
+    return dict(value._asdict()) if hasattr(value, "_asdict") else own_attributes(value)
 
 
 def _column(column: pa.Array) -> dict[str, Any]:

@@ -91,7 +91,8 @@ class Finder:
         for find in (matcher.named, matcher.nearly_named) if is_film else (matcher.named,):
             for title in titles:
                 codes = [code for code in find(title) if self._agrees(code, title, row, is_film)]
-                if len(codes) == 1 or (codes and title.year and find == matcher.named):
+                twins = find == matcher.named and {*map(matcher.year, codes)} == {title.year or 0}
+                if len(codes) == 1 or twins:  # of one name and year, the better known
                     return max(codes, key=self._ratings.counts("item").__getitem__)
         return UNKNOWN
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from recengine.errors import DataError
+from recengine.runtime.machine import memory
 from recengine.runtime.text import quoted
 from recengine.runtime.units import MEGABYTE
 
@@ -54,7 +54,7 @@ def is_archive(path: Path) -> bool:
 
 
 def read_archive(file: IO[bytes]) -> Archive:
-    size, most = file.seek(0, os.SEEK_END), _SHARE_OF_MEMORY * psutil.virtual_memory().total
+    size, most = file.seek(0, os.SEEK_END), _SHARE_OF_MEMORY * memory()
     if size > most:
         limit = f"half of this computer's memory, {most / MEGABYTE:,.0f} MB"
         raise DataError(f"The model file is too large: the limit is {limit}.")

@@ -10,9 +10,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-import psutil
-
 from recengine.errors import InsufficientMemoryError
+from recengine.runtime.machine import memory
 from recengine.runtime.units import MEGABYTE
 
 
@@ -42,7 +41,7 @@ Gate = Callable[[Estimate, str], AbstractContextManager[None]]
 
 
 def _within_this_machine(cost: Estimate, label: str) -> AbstractContextManager[None]:
-    cost.require_room(label, psutil.virtual_memory().total)
+    cost.require_room(label, memory())
     return nullcontext()
 
 

@@ -4,6 +4,7 @@ numba's own `parallel=True` can abort a server when two visitors compute at once
 Kernels that release the GIL, in a shared pool, cannot.
 """
 
+import math
 import os
 import threading
 from collections import deque
@@ -17,11 +18,13 @@ import numba
 from threadpoolctl import ThreadpoolController
 
 from recengine import progress
+from recengine.runtime.machine import cores_allowed
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_QUOTA = math.inf if "NUMBA_NUM_THREADS" in os.environ else cores_allowed()
+THREADS = int(min(numba.config.NUMBA_NUM_THREADS, _QUOTA))  # type: ignore[attr-defined]
 
 
 class _OneBlasThread:
