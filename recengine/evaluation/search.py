@@ -34,7 +34,8 @@ class Search(NamedTuple):
 
 def searchable(model: AnyMethod) -> list[Parameter]:
     declared = model.Parameters.declared().values()
-    return [each for each in declared if each.usual or each.choices or each.kind is bool]
+    tuned = (each for each in declared if each.tuned)
+    return [each for each in tuned if each.usual or each.choices or each.kind is bool]
 
 
 def require_searchable(model: AnyMethod) -> None:
@@ -64,7 +65,9 @@ def search(
     space = searchable(model)
     given = {each.name: getattr(model.parameters, each.name) for each in space}
     # Optuna takes no value from outside the range, so it is told of the nearest one inside.
-    study.enqueue_trial({each.name: _within(each, given[each.name]) for each in space})
+    # Of one that is left to the data, it is told nothing.
+    stated = [each for each in space if given[each.name] is not None]
+    study.enqueue_trial({each.name: _within(each, given[each.name]) for each in stated})
 
     @cache  # a small space soon repeats itself
     def started(**values: Any) -> Pending[float]:
@@ -72,7 +75,9 @@ def search(
 
     def propose() -> tuple[Any, dict[str, Any]]:
         trial = study.ask()
-        suggested = {each.name: _suggest(trial, each) for each in space}
+        suggested = {
+            each.name: _suggest(trial, each) for each in (space if trial.number else stated)
+        }
         values = suggested if trial.number else given
         with suppress(OptionError):  # values that do not go together fail when their turn comes
             started(**values)

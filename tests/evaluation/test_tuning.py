@@ -4,11 +4,13 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from pydantic import Field
 
 import recengine as rec
 from recengine.evaluation import search
 from recengine.evaluation.experiment import Entry, Experiment
 from recengine.methods.base import Method
+from recengine.runtime.parameters import Parameters, usually
 from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, pairs_of, quick, with_values
 from tests.tables import all_pairs
 
@@ -53,7 +55,7 @@ def test_trials_start_as_given_and_keep_to_the_declared_ranges():
     assert (first["k"], first["damping"]) == (500, rec.method("item-knn").parameters.damping)
     assert len(tuning.trials) == 14
     for name, declared in tuning.model.Parameters.declared().items():
-        if declared.usual:
+        if declared.usual and declared.tuned:
             assert rest[name].between(*declared.usual).all()
             assert rest[name].nunique() > 1
     best = tuning.trials.iloc[tuning.trials["rmse"].argmin()]
@@ -86,6 +88,21 @@ def test_the_seed_drives_the_tuner_and_is_not_tuned():
     assert list(one.trials) == ["trial", "rmse", "noise"]
     assert list(one.trials["noise"]) != list(two.trials["noise"])
     assert two.model.parameters.seed == 2
+
+
+def test_a_value_left_to_the_data_starts_so_and_one_not_for_tuning_stays():
+    class Shifted(Noisy):
+        class Parameters(Parameters):
+            shift: float | None = Field(None, ge=0, le=9, json_schema_extra=usually(1, 2))
+            clip: bool = Field(True, json_schema_extra={"tuned": False})
+
+        def score_pairs(self, queries, items):
+            return np.full(len(items), self._mean + (self.parameters.shift or 0))
+
+    tuning = rec.tune(dated_ratings(0), Shifted(), 12)
+    assert list(tuning.trials) == ["trial", "rmse", "shift"]
+    assert list(tuning.trials["shift"].isna()) == [True] + [False] * 11
+    assert tuning.model.parameters.shift is None
 
 
 def test_a_trial_that_diverges_does_not_end_the_search():
