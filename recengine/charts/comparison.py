@@ -1,26 +1,19 @@
 """Charts of a comparison, and of where its methods differ."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from recengine.charts.style import (
-    FAINT,
-    HEIGHT,
-    NEUTRAL,
-    figure,
-    height_for,
-    literal,
-    named_axis,
-    shortened,
-)
+from recengine.charts.method_labels import short_labels
+from recengine.charts.style import FAINT, HEIGHT, NEUTRAL, figure, height_for, literal, named_axis
 from recengine.dataset.arrays import Floats
-from recengine.evaluation.bootstrap import RMSE, Metric
+from recengine.evaluation.bootstrap import Metric
 from recengine.evaluation.comparison import Comparison
+from recengine.evaluation.metrics import RMSE
 from recengine.evaluation.search import Search
 
 Colours = Mapping[str, str]
@@ -56,7 +49,7 @@ def gaps_to_best(comparison: Comparison, metric: Metric = RMSE) -> go.Figure:
 
 
 def _axis_title(metric: Metric) -> str:
-    return f"{metric.title} ({'lower' if metric.is_error else 'higher'} is better)"
+    return f"{metric.title} ({'lower' if metric.lowest_wins else 'higher'} is better)"
 
 
 def _intervals(
@@ -91,7 +84,8 @@ def _intervals(
     widest = max((len(each["text"]) for each in figures), default=0)  # type: ignore[arg-type]
     chart.update_layout(annotations=figures, margin={"t": 4, "r": 8 + 8 * widest})
     chart.update_xaxes(showgrid=False, zeroline=False, showline=True, linecolor=FAINT)
-    names = named_axis(rows["method"]) | {"showgrid": True}
+    ticks = rows["method"].map(short_labels(colours))
+    names = named_axis(ticks, max(map(len, ticks), default=0)) | {"showgrid": True}
     return chart.update_yaxes(names, range=[len(rows) - 0.4, -0.6])
 
 
@@ -100,8 +94,11 @@ def accuracy_against_time(comparison: Comparison, metric: Metric = RMSE) -> go.F
     answering = "predict_seconds" if metric.is_error else "rank_seconds"
     table = comparison.table
     rows = table.assign(seconds=table["fit_seconds"] + table[answering])
-    rows = rows.dropna(subset=metric.name).sort_values(f"{metric.name}_gap")  # named in this order
-    names = [shortened(label) for label in rows["method"]]
+    rows = rows.dropna(subset=[metric.name, "seconds"])
+    if rows.empty:  # a file of predictions does not say how long they took
+        return figure(x="Seconds to fit and answer", y=_axis_title(metric), height=_TALL)
+    rows = rows.sort_values(f"{metric.name}_gap")  # named in this order
+    names = list(rows["method"].map(short_labels(table["method"])))
     dots = go.Scatter(
         x=rows["seconds"],
         y=rows[metric.name],
@@ -202,7 +199,7 @@ def tuning_trials(search: Search) -> go.Figure:
     each = go.Scatter(x=trials["trial"], y=scores, mode="markers", marker_color=FAINT, name="Trial")
     best = go.Scatter(
         x=trials["trial"],
-        y=(scores.cummin() if metric.is_error else scores.cummax()).ffill(),
+        y=(scores.cummin() if metric.lowest_wins else scores.cummax()).ffill(),
         mode="lines",
         line={"color": colour, "shape": "hv"},
         name="Best so far",
@@ -212,13 +209,13 @@ def tuning_trials(search: Search) -> go.Figure:
 
 
 def _styles(colours: Colours) -> Iterator[dict[str, Any]]:
-    """A method keeps its colour, so its second entry gets another dash and symbol."""
-    seen: Counter[str] = Counter()
+    """A method's second variant gets another dash and symbol too, which show in grey print."""
+    names = short_labels(colours, _LONGEST_NAME)
+    variants: dict[str, Iterator[tuple[str, str]]] = {}
     for label, colour in colours.items():
-        dash, symbol = _VARIANTS[seen[colour] % len(_VARIANTS)]
-        seen[colour] += 1
+        dash, symbol = next(variants.setdefault(label.partition(":")[0], cycle(_VARIANTS)))
         yield {
-            "name": literal(shortened(label, _LONGEST_NAME)),
+            "name": literal(names[label]),
             "line": {"color": colour, "dash": dash, "width": 2},
             "marker": {"color": colour, "symbol": symbol},
         }

@@ -20,10 +20,9 @@ class Panel(NamedTuple):
 
 
 def results(comparison: Comparison, metric: Metric) -> list[Panel]:
-    table, meaning = comparison.table, wording.columns_for(metric)[metric.name].help
-    intervals = table[f"{metric.name}_low"].count()
+    intervals = comparison.table[f"{metric.name}_low"].count()
     title = f"{metric.title}, with its 95% interval" if intervals else metric.title
-    panels = [Panel(title, meaning, charts.error_bars(comparison, metric))]
+    panels = [Panel(title, metric.help, charts.error_bars(comparison, metric))]
     if intervals > 1:
         gaps = charts.gaps_to_best(comparison, metric)
         panels.append(Panel(f"Is the lead in {metric.title} real?", wording.PAIRED, gaps))

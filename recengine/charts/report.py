@@ -17,6 +17,7 @@ from recengine.evaluation import slices, wording
 from recengine.evaluation.bootstrap import verdict
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.reproducing import Sources, python_lines, sources_of
+from recengine.evaluation.splits import noun_for
 
 _AXIS = {"gridcolor": FAINT, "zeroline": False}
 _THEME = {
@@ -44,14 +45,14 @@ def html_report(
             "metric": metric,
             "verdict": verdict(metric, table),
             "table": wording.readable(comparison, metric),
-            "columns": wording.columns_for(metric).values(),
+            "columns": wording.columns_for(metric, comparison).values(),
             "charts": panels.results(comparison, metric),
         }
         for metric in comparison.metrics
     ]
-    details, misses = [], None
-    if (best := comparison.best) and comparison.predicted:
-        leaders = comparison.leaders(LEADERS)
+    details, misses, best = [], None, None
+    if of_errors := next((each for each in comparison.metrics if each.is_error), None):
+        best, *_ = leaders = comparison.leaders(LEADERS, of_errors)
         details += [
             panels.errors_by(comparison, by, slices.errors_by(comparison, by), leaders)
             for by in slices.SLICES
@@ -63,7 +64,7 @@ def html_report(
         for name, pattern in {"Rating": "{:g}", "Predicted": "{:.2f}", "Error": "{:+.2f}"}.items():
             misses[name] = misses[name].map(pattern.format)
         misses = misses.astype("str").fillna("")
-    if comparison.metrics:
+    if comparison.metrics and table["fit_seconds"].count():
         details.append(panels.times(comparison))
     if curves is None:
         curves = [slices.rmse_by_k(experiment, each) for each in slices.with_curves(comparison)]
@@ -72,6 +73,7 @@ def html_report(
     return jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
         comparison=comparison,
         ratings=experiment.ratings,
+        noun=noun_for(experiment.ratings),
         name=PurePath(sources.ratings.file).name,
         results=results,
         remarks=wording.failures(comparison) + wording.notes(comparison),

@@ -6,6 +6,7 @@ from typer import Option
 from typer.core import TyperCommand
 
 from recengine.commands import reading
+from recengine.commands.experiment_options import JUDGING, SAVING, SPLITTING, engine_options, takes
 from recengine.commands.output import AsJson, print_json, print_table, progress_bar, records
 from recengine.errors import OptionError
 from recengine.runtime.files import check_outputs, write_file
@@ -15,29 +16,7 @@ if TYPE_CHECKING:
     from recengine.evaluation.comparison import Comparison
     from recengine.evaluation.reproducing import Sources
 
-Split = Annotated[
-    str | None, Option(help="random (the default), k-fold, per-user, time or latest.")
-]
-TestShare = Annotated[float | None, Option(help="Held out by random and time; by default 0.2.")]
-Cutoff = Annotated[
-    str | None, Option(metavar="DATE", help="Hold out everything from then on, as in 2011-11-01.")
-]
-Folds = Annotated[int | None, Option(help="For k-fold; by default 5.")]
-PerUser = Annotated[int | None, Option(help="Held out by per-user and latest; by default 1.")]
-Test = Annotated[Path | None, Option(help="Test on this file, which is read as FILE is.")]
-Seed = Annotated[int, Option(help="Drives the split, the methods, the intervals and tuning.")]
-Ranking = Annotated[bool, Option("--ranking", help="Judge top-n lists too.")]
-Length = Annotated[int | None, Option("--n", "-n", help="The length of a list; by default 10.")]
-Liked = Annotated[
-    float | None,
-    Option(help="The least rating that is a hit; by default three quarters up the scale."),
-]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster at tcp://HOST:PORT.")
-]
-Results = Annotated[Path | None, Option(help="Save the table of results as CSV.")]
-Predictions = Annotated[Path | None, Option(help="Save every prediction as CSV.")]
-Report = Annotated[Path | None, Option(help="Save a report with charts, as one HTML file.")]
+_TAKE_SEVERAL = ("--methods", "--theirs", "--metrics")
 
 
 class ManyMethods(TyperCommand):
@@ -46,13 +25,16 @@ class ManyMethods(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         spread: list[str] = []
         for arg in args:
-            if spread[-2:-1] == ["--methods"] and not arg.startswith("-"):
-                spread.append("--methods")
-            spread += arg.split("=", 1) if arg.startswith("--methods=") else [arg]
+            flag = "".join(spread[-2:-1])
+            is_length = flag in ("--n", "-n") and arg.isdecimal()
+            if is_length or (flag in _TAKE_SEVERAL and not arg.startswith("-")):
+                spread.append(flag)
+            spread += arg.split("=", 1) if arg.partition("=")[0] in _TAKE_SEVERAL else [arg]
         return super().parse_args(ctx, spread)
 
 
 @reading.takes_ratings
+@takes(SPLITTING, JUDGING, SAVING)
 def evaluate(
     ratings: "Ratings",
     context: typer.Context,
@@ -60,69 +42,54 @@ def evaluate(
         list[str] | None,
         Option(help="One or more, as in: bias item-knn:k=20 user-knn:tuned=40."),
     ] = None,
-    split: Split = None,
-    test_share: TestShare = None,
-    cutoff: Cutoff = None,
-    folds: Folds = None,
-    per_user: PerUser = None,
-    test: Test = None,
-    seed: Seed = 0,
-    ranking: Ranking = False,
-    n: Length = None,
-    liked: Liked = None,
-    scheduler: Scheduler = None,
-    results: Results = None,
-    predictions: Predictions = None,
-    report: Report = None,
+    theirs: Annotated[
+        list[Path] | None,
+        Option(help="One or more files of predictions or of lists, made from what split wrote."),
+    ] = None,
     as_json: AsJson = False,
+    **given: Any,
 ) -> None:
     """Compare methods on held-out ratings, and say how sure the result is."""
-    given = locals().copy()
     from recengine.evaluation.comparison import compare
+    from recengine.evaluation.predictions import submissions
 
+    check_files(ratings, context, given, *theirs or ())
+    options = engine_options(ratings, given)
     with progress_bar():
-        comparison = compare(ratings, methods or None, **experiment_options(given))
-    hand_over(comparison, given)
+        compared = [*(methods or ()), *submissions(theirs or ())]
+        comparison = compare(ratings, compared or None, **options)
+    hand_over(comparison, context, given, as_json, {})
 
 
-def experiment_options(given: dict[str, Any]) -> dict[str, Any]:
-    """From the arguments of `evaluate` or `tune`, the engine's options that were set."""
-    from recengine.evaluation import splits
-    from recengine.evaluation.reproducing import load_alike
-
-    _check_outputs(given)
-    names = (*splits.Split.declared(), "ranking", "n", "liked", "scheduler")
-    options = {name: given[name] for name in names if given[name] is not None}
-    if given["test"]:
-        options["test"] = load_alike(given["test"], given["ratings"])
-    return options
-
-
-def _check_outputs(given: dict[str, Any]) -> None:
+def check_files(
+    ratings: "Ratings", context: typer.Context, given: dict[str, Any], *inputs: Path
+) -> None:
     """Before the work, so that none is wasted, and no input is written over."""
-    outputs = [given[name] for name in ("results", "predictions", "report")]
-    check_outputs(outputs, reading.inputs_of(given["context"]))
-    if given["predictions"] and given["ratings"].implicit:
+    outputs = [given[each.name] for each in SAVING]
+    check_outputs(outputs, [*reading.inputs_of(context), given["validation"], *inputs])
+    if given["predictions"] and (ratings.implicit or given["likes_from"] is not None):
         raise OptionError("These values are counts, so no ratings are predicted for --predictions.")
 
 
-def _inputs(given: dict[str, Any]) -> dict[str, Any]:
-    others = {name: given["context"].params[name] for name in ("items", "test")}
-    return {"file": reading.files_named(given["context"]), **others}
-
-
-def hand_over(comparison: "Comparison", given: dict[str, Any], **more_json: object) -> None:
-    """Save what was asked for, and print it all. If a method failed, so does the command."""
+def hand_over(
+    comparison: "Comparison",
+    context: typer.Context,
+    given: dict[str, Any],
+    as_json: bool,
+    more_json: dict[str, object],
+) -> None:
+    """Save and print it all. The command fails if a method did, or if none has a figure."""
     from recengine.evaluation import wording
     from recengine.evaluation.reproducing import command_line, sources_of
 
-    sources = sources_of(comparison.experiment, **_inputs(given))
+    paths = {name: context.params[name] for name in ("items", "test", "validation")}
+    sources = sources_of(comparison.experiment, reading.files_named(context), **paths)
     command = command_line(comparison, sources)
     try:  # the files first, as whoever reads the output may stop early
         _save(comparison, given, sources, command)
     finally:
-        _print(comparison, given["as_json"], {"command": command} | more_json)
-    if wording.failures(comparison):
+        _print(comparison, as_json, {"command": command} | more_json)
+    if wording.failures(comparison) or not comparison.metrics:
         raise typer.Exit(1)
 
 
@@ -135,6 +102,11 @@ def _save(
         write_file(given["results"], to_csv(comparison.table))
     if given["predictions"]:
         write_file(given["predictions"], to_csv(comparison.predictions()))
+    if given["user_scores"]:
+        write_file(given["user_scores"], to_csv(comparison.user_scores()))
+    if path := given["table"]:
+        text = comparison.to_latex() if path.suffix.lower() == ".tex" else comparison.to_markdown()
+        write_file(path, text.encode())
     if given["report"]:
         from recengine.charts.report import html_report
 

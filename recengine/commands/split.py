@@ -1,38 +1,43 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recengine.commands import evaluate as shared
+from recengine.commands.experiment_options import SPLITTING, engine_options, takes
 from recengine.commands.reading import inputs_of, takes_ratings
+from recengine.errors import OptionError
+from recengine.runtime.files import check_outputs, write_file
 
 if TYPE_CHECKING:
     from recengine.dataset.ratings import Ratings
 
 
 @takes_ratings
+@takes(SPLITTING)
 def split(
     ratings: "Ratings",
     context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the files.")],
-    split: shared.Split = None,
-    test_share: shared.TestShare = None,
-    cutoff: shared.Cutoff = None,
-    per_user: shared.PerUser = None,
-    seed: shared.Seed = 0,
+    lists: Annotated[
+        bool, typer.Option("--lists", help="For lists: pairs.csv names the users, and no item.")
+    ] = False,
+    **given: Any,
 ) -> None:
     """Write train.csv, pairs.csv (without the answers) and test.csv."""
-    given = locals().copy()
-    from recengine.dataset.columns import RATING
-    from recengine.evaluation import folds
+    from recengine.evaluation.experiment import Experiment
+    from recengine.evaluation.handout import ANSWERS, handout
     from recengine.runtime.export import to_csv
-    from recengine.runtime.files import check_outputs, write_file
 
-    names = ("split", "test_share", "cutoff", "per_user", "seed")
-    train, test = folds.split(ratings, **{name: given[name] for name in names})[0]
-    answers = test.to_frame()
-    tables = {"train": train.events(), "pairs": answers.drop(columns=RATING), "test": answers}
-    output.mkdir(parents=True, exist_ok=True)
-    check_outputs([output / f"{name}.csv" for name in tables], inputs_of(context))
+    experiment = Experiment(ratings, **engine_options(ratings, given))
+    tables = handout(experiment.folds, lists or experiment.ranking.asks_for_lists)
+    try:
+        (output := output.expanduser()).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OptionError(f'Cannot make the folder "{output}": {error.strerror}.') from None
+    check_outputs([output / name for name in tables], inputs_of(context))
     for name, table in tables.items():
-        write_file(output / f"{name}.csv", to_csv(table, for_programs=True))
+        write_file(output / name, to_csv(table, for_programs=True))
+        print(f"{output / name}: {len(table):,} rows of {', '.join(table.columns)}")
+    print(experiment.folds.description)
+    print(f"Keep {ANSWERS} to yourself. To judge the answers, give evaluate the same FILE and")
+    print("options, and --theirs with their files.")

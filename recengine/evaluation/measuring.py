@@ -10,10 +10,12 @@ from numba.core import event
 
 from recengine import progress
 from recengine.dataset.arrays import Floats
-from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.evaluation.folds import Fold
-from recengine.evaluation.ranking import Lists, Ranking, judge_lists, tells_items_apart
+from recengine.evaluation.list_scores import Lists, judge_lists
+from recengine.evaluation.listing import tells_items_apart
+from recengine.evaluation.predictions import Submission
+from recengine.evaluation.ranking import Ranking
 from recengine.methods.base import AnyMethod, Scores
 from recengine.runtime.estimates import admitted
 
@@ -21,6 +23,8 @@ _READS_TIME = (
     "Uses the time of each test rating, which helps only where the user rated other items "
     "around then, and so hardly for future ratings."
 )
+_ARBITRARY = "No figure for its lists, as all items get the same score, which is no order to judge."
+_NO_LISTS = "A file of predictions holds no lists to judge."
 
 
 class Measured(NamedTuple):
@@ -29,8 +33,6 @@ class Measured(NamedTuple):
     seconds: dict[str, float]
     caveats: list[str]
     """What to say beside the figures."""
-    arbitrary: bool
-    """A predictor of ratings, given counts, scored all items alike."""
 
 
 def has_rmse(model: AnyMethod, ratings: Ratings) -> bool:
@@ -49,33 +51,44 @@ def seeded(model: AnyMethod, seed: int) -> AnyMethod:
 
 
 def measure(model: AnyMethod, fold: Fold, seed: int, ranking: Ranking | None = None) -> Measured:
-    predictions = len(fold.test) * has_rmse(model, fold.train)
-    with admitted(model.estimate(fold.train, predictions), model.label):
-        return _measure(seeded(model, seed), fold, ranking)
+    predicts = has_rmse(model, fold.train) and (ranking is None or bool(ranking.error_metrics))
+    with admitted(model.estimate(fold.train, len(fold.test) * predicts), model.label):
+        return _measure(seeded(model, seed), fold, seed, ranking, predicts)
 
 
-def _measure(model: AnyMethod, fold: Fold, ranking: Ranking | None) -> Measured:
+def _measure(
+    model: AnyMethod, fold: Fold, seed: int, ranking: Ranking | None, predicts: bool
+) -> Measured:
     train, test = fold
     scores = lists = None
     seconds: dict[str, float] = {}
     steps = 2 if ranking is None else 3
     with progress.step(0, steps), _timed(seconds, "fit_seconds"):
         model.fit(train)
-    if has_rmse(model, train):
-        queries = Queries.of_users(train, test.user_codes, test.timestamps)
+    caveats = [model.limitation] if model.limitation else []
+    if predicts:
+        queries = fold.queries(test.user_codes, test.timestamps)
         with progress.step(1, steps), _timed(seconds, "predict_seconds"):
             values, fell_back = model.answer(queries, test.item_codes)
         if not np.isfinite(values).all():
             raise ArithmeticError("some of its predictions are not numbers")
         scores = Scores(np.clip(values, *train.scale), fell_back)
-    if ranking is not None:
+        if test.timestamps is not None and model.uses_time:
+            caveats.append(_READS_TIME)
+    if ranking is not None and (why_not := _why_no_lists(model, fold)):
+        caveats.append(why_not)
+    elif ranking is not None:
         with progress.step(2, steps), _timed(seconds, "rank_seconds"):
-            lists = judge_lists(model, fold, ranking)
-    arbitrary = not model.suits(train) and not tells_items_apart(model)
-    caveats = [model.limitation] if model.limitation else []
-    if scores is not None and test.timestamps is not None and model.uses_time:
-        caveats.append(_READS_TIME)
-    return Measured(scores, lists, seconds, caveats, arbitrary)
+            lists = judge_lists(model, fold, ranking, seed)
+    # The time that it takes to look an answer up says nothing of the method that gave it.
+    return Measured(scores, lists, {} if isinstance(model, Submission) else seconds, caveats)
+
+
+def _why_no_lists(model: AnyMethod, fold: Fold) -> str | None:
+    if isinstance(model, Submission):
+        return None if model.has_lists else _NO_LISTS
+    in_doubt = not model.suits(fold.train) or fold.new_items is not None
+    return _ARBITRARY if in_doubt and not tells_items_apart(model, fold) else None
 
 
 @contextmanager

@@ -8,12 +8,14 @@ from recengine.dataset.samples import SAMPLES
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Entry, Experiment
-from recengine.evaluation.ranking import DEFAULT_LENGTH
+from recengine.evaluation.predictions import Submission
 from recengine.methods.function import FunctionMethod
+from recengine.methods.plugins import PLUGINS
 from recengine.methods.registry import is_built_in
 from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.loader import load, sample
-from recengine.reading.options import NONE, command_line_options
+from recengine.reading.options import NONE, command_line_options, flag
+from recengine.runtime.parameters import spelled
 
 # Titles come from the training ratings, and a filter would drop test rows.
 _NOT_FOR_TESTS = ("items", "min_user_ratings", "min_item_ratings")
@@ -26,25 +28,42 @@ class Source(NamedTuple):
     sample: str | None = None
     unsaved: bool = False
     """The ratings came from no file: `file` is the name to save `events()` under."""
+    more_files: tuple[str, ...] = ()
+    """Those that are read with `file` as one."""
 
 
 class Sources(NamedTuple):
     ratings: Source
     test: Source | None
+    validation: Source | None = None
+
+    @property
+    def beside(self) -> dict[str, Source]:
+        """By the name of its option."""
+        both = {"test": self.test, "validation": self.validation}
+        return {name: source for name, source in both.items() if source is not None}
 
 
 def sources_of(
-    experiment: Experiment, file: object = None, items: object = None, test: object = None
+    experiment: Experiment,
+    file: object = None,
+    items: object = None,
+    test: object = None,
+    validation: object = None,
 ) -> Sources:
     """Ratings know their files by name alone, so a caller that has the paths gives them."""
-    source = _source_of(experiment.ratings, "ratings.csv")
+    source = _source_of(experiment.source, "ratings.csv")
     if file:
-        options = _options(experiment.ratings) | ({"items": str(items)} if items else {})
-        source = Source(str(file), options)
-    if experiment.folds.own_test is None:
-        return Sources(source, None)
-    tested = _source_of(experiment.folds.own_test, "test.csv")
-    return Sources(source, tested._replace(file=str(test), sample=None) if test else tested)
+        first, *more = map(str, file if isinstance(file, list) else [file])
+        options = _options(experiment.source) | ({"items": str(items)} if items else {})
+        source = Source(first, options, more_files=tuple(more))
+
+    def beside(ratings: Ratings | None, name: str, path: object) -> Source | None:
+        found = None if ratings is None else _source_of(ratings, name)
+        return found._replace(file=str(path), sample=None) if found and path else found
+
+    tested = beside(experiment.test, "test.csv", test)
+    return Sources(source, tested, beside(experiment.validation, "validation.csv", validation))
 
 
 def load_alike(file: Any, ratings: Ratings, limits: Limits = LIMITS) -> Ratings:
@@ -72,8 +91,7 @@ def _source_of(ratings: Ratings, name_if_unsaved: str) -> Source:
     for name, each in SAMPLES.items():
         same_name = report.name == each.ratings_file and not ratings.scale.declared
         if same_name and ratings.digest == sample(name).digest:
-            titles = {"items": f"data/{each.items_file}"} if each.items_file else {}
-            return Source(f"data/{each.ratings_file}", titles, name)
+            return Source(f"sample:{name}", {}, name)
     return Source(report.name, options)
 
 
@@ -90,31 +108,46 @@ def _feedback(ratings: Ratings) -> str:
 
 
 def options_of(comparison: Comparison) -> dict[str, Any]:
-    """The keyword options of `compare`, but for `test`: the seed, and all that is not default."""
+    """The keyword options of `compare`, but for ratings: the seed, and all that is not default."""
     experiment = comparison.experiment
     options = experiment.split.model_dump(exclude_defaults=True) | {"seed": experiment.split.seed}
-    n, liked, liked_is_set = experiment.ranking
-    if comparison.ranked:
-        options["ranking"] = True
-    if n != DEFAULT_LENGTH:
-        options["n"] = n
-    if liked_is_set:
-        options["liked"] = liked
-    return options
+    return options | ({"ranking": True} if comparison.ranked else {}) | experiment.ranking.options()
 
 
 def python_lines(comparison: Comparison, sources: Sources) -> str:
-    lines = ["import recengine as rec", "", f"ratings = {_loading(sources.ratings)}"]
-    options = _keywords(options_of(comparison))
-    if sources.test is not None:
-        lines.append(f"test = {_loading(sources.test)}")
-        options += ", test=test"
+    lines = ["import recengine as rec", ""]
+    if plugins := _plugins(comparison):
+        loader = "from recengine.methods.plugins import load_plugin"
+        lines = ["from pathlib import Path", "", lines[0], loader, ""]
+        lines += [f"load_plugin(Path({path!r}))" for path in plugins]
+    given = {"ratings": sources.ratings, **sources.beside}
+    lines += [f"{name} = {_loading(source)}" for name, source in given.items()]
+    options = _keywords(options_of(comparison)) + "".join(f", {n}={n}" for n in sources.beside)
+    methods = [_naming(entry) for entry in _computed(comparison)]
+    methods += [f"rec.predictions({file!r})" for file in _handed_in(comparison)]
     lines += [
-        f"methods = [{', '.join(_naming(each.entry) for each in comparison.outcomes)}]",
+        f"methods = [{', '.join(methods)}]",
         f"result = rec.compare(ratings, methods{options})",
         "print(result.table)",
     ]
     return "\n".join(lines)
+
+
+def _computed(comparison: Comparison) -> list[Entry]:
+    entries = (outcome.entry for outcome in comparison.outcomes)
+    return [entry for entry in entries if not isinstance(entry.model, Submission)]
+
+
+def _handed_in(comparison: Comparison) -> list[str]:
+    """Each file once, as a zip may hold several. A DataFrame stands by a name to save it as."""
+    models = (outcome.entry.model for outcome in comparison.outcomes)
+    files = (one.file or f"{one.name}.csv" for one in models if isinstance(one, Submission))
+    return list(dict.fromkeys(files))
+
+
+def _plugins(comparison: Comparison) -> list[str]:
+    names = (entry.model.name for entry in _computed(comparison) if is_built_in(entry.model))
+    return list(dict.fromkeys(str(PLUGINS[name]) for name in names if name in PLUGINS))
 
 
 def _naming(entry: Entry) -> str:
@@ -130,7 +163,8 @@ def _naming(entry: Entry) -> str:
 def _loading(source: Source) -> str:
     if source.sample:
         return f"rec.sample({source.sample!r})"
-    return f"rec.load({source.file!r}{_keywords(source.options)})"
+    files = [source.file, *source.more_files] if source.more_files else source.file
+    return f"rec.load({files!r}{_keywords(source.options)})"
 
 
 def _keywords(options: dict[str, Any]) -> str:
@@ -139,12 +173,23 @@ def _keywords(options: dict[str, Any]) -> str:
 
 def command_line(comparison: Comparison, sources: Sources) -> str:
     """The command that gives the same figures."""
-    source, test = sources
-    file = f"./{source.file}" if source.file.startswith("-") else source.file
-    words = ["recengine", "evaluate", file, *command_line_options(source.options)]
-    words += ["--methods", *comparison.table["method"]]
-    for name, value in options_of(comparison).items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-    if test is not None:
-        words += ["--test", test.file]
+    source, options = sources.ratings, options_of(comparison)
+    files = [source.file, *source.more_files]
+    words = ["recengine", "evaluate", *map(_as_argument, files)]
+    words += command_line_options(source.options)
+    words += [word for path in _plugins(comparison) for word in ("--plugin", path)]
+    if entries := _computed(comparison):
+        words += ["--methods", *(entry.label for entry in entries)]
+    if theirs := _handed_in(comparison):
+        words += ["--theirs", *map(_as_argument, theirs)]
+    if not options.pop("exclude_seen", True):
+        options["include_seen"] = True
+    for name, value in options.items():
+        words += [flag(name), *([] if value is True else [spelled(value)])]
+    for name, other in sources.beside.items():
+        words += [flag(name), other.file]
     return shlex.join(words)
+
+
+def _as_argument(file: str) -> str:
+    return f"./{file}" if file.startswith("-") else file

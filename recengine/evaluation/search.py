@@ -12,9 +12,9 @@ import pandas as pd
 from recengine import progress
 from recengine.errors import OptionError
 from recengine.evaluation.bootstrap import Metric
+from recengine.evaluation.search_space import Range, declared_ranges
 from recengine.evaluation.workers import ClusterError, Pending
 from recengine.methods.base import AnyMethod
-from recengine.runtime.parameters import Parameter
 
 MOST_TRIALS = 1_000
 
@@ -32,15 +32,8 @@ class Search(NamedTuple):
     """A row a trial: its number, its `metric` on the validation rows, and its parameters."""
 
 
-def searchable(model: AnyMethod) -> list[Parameter]:
-    declared = model.Parameters.declared().values()
-    tuned = (each for each in declared if each.tuned)
-    return [each for each in tuned if each.usual or each.choices or each.kind is bool]
-
-
-def require_searchable(model: AnyMethod) -> None:
-    if not searchable(model):
-        raise OptionError(f"{model.name} has no parameters to tune.")
+def searchable(model: AnyMethod) -> bool:
+    return bool(declared_ranges(model))
 
 
 def search(
@@ -50,24 +43,28 @@ def search(
     seed: int,
     trials: int,
     seconds: float | None = None,
+    ranges: tuple[Range, ...] = (),
 ) -> Search:
-    """Try the model as given, then what Optuna suggests, until the trials or the seconds end."""
+    """Try the model as given, then what Optuna suggests, until the trials or the seconds end.
+
+    With `ranges` of one's own, only those parameters move, and the first trial keeps to them too.
+    """
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(
-        direction="minimize" if metric.is_error else "maximize",
+        direction="minimize" if metric.lowest_wins else "maximize",
         # The "liar" keeps the trials of one batch away from each other.
         sampler=optuna.samplers.TPESampler(
             n_startup_trials=_RANDOM_TRIALS, seed=seed, constant_liar=True
         ),
     )
-    space = searchable(model)
+    space = ranges or declared_ranges(model)
     given = {each.name: getattr(model.parameters, each.name) for each in space}
     # Optuna takes no value from outside the range, so it is told of the nearest one inside.
     # Of one that is left to the data, it is told nothing.
     stated = [each for each in space if given[each.name] is not None]
-    study.enqueue_trial({each.name: _within(each, given[each.name]) for each in stated})
+    study.enqueue_trial({each.name: each.nearest(given[each.name]) for each in stated})
 
     @cache  # a small space soon repeats itself
     def started(**values: Any) -> Pending[float]:
@@ -75,10 +72,9 @@ def search(
 
     def propose() -> tuple[Any, dict[str, Any]]:
         trial = study.ask()
-        suggested = {
-            each.name: _suggest(trial, each) for each in (space if trial.number else stated)
-        }
-        values = suggested if trial.number else given
+        first = not (trial.number or ranges)
+        suggested = {each.name: each.suggest(trial) for each in (stated if first else space)}
+        values = given if first else suggested
         with suppress(OptionError):  # values that do not go together fail when their turn comes
             started(**values)
         return trial, values
@@ -105,20 +101,6 @@ def search(
             study.tell(trial, state=optuna.trial.TrialState.FAIL)
         rows.append({"trial": len(rows) + 1, metric.name: score, **values})
     scores = [row[metric.name] for row in rows]
-    winner = rows[np.nanargmin(scores) if metric.is_error else np.nanargmax(scores)]
+    winner = rows[np.nanargmin(scores) if metric.lowest_wins else np.nanargmax(scores)]
     changes = {name: winner[name] for name in given if winner[name] != given[name]}
     return Search(model.unfitted(**changes), metric, pd.DataFrame(rows))
-
-
-def _within(parameter: Parameter, value: Any) -> Any:
-    return parameter.kind(np.clip(value, *parameter.usual)) if parameter.usual else value
-
-
-def _suggest(trial: Any, parameter: Parameter) -> Any:
-    if parameter.usual is None:
-        return trial.suggest_categorical(parameter.name, parameter.choices or (False, True))
-    low, high = parameter.usual
-    if parameter.kind is int:
-        return trial.suggest_int(parameter.name, int(low), int(high))
-    value = trial.suggest_float(parameter.name, low, high, log=0 < 100 * low <= high)
-    return _within(parameter, float(f"{value:.3g}"))  # short enough to type

@@ -80,8 +80,10 @@ def worst_misses(comparison: Comparison, label: str, n: int = 10) -> pd.DataFram
 def with_curves(comparison: Comparison) -> list[AnyMethod]:
     """A comparison's untuned neighbourhood methods, less those that differ only in k."""
     models: dict[object, AnyMethod] = {}
+    if comparison.experiment.folds.plan.history_only is not None:
+        return []
     for outcome in comparison.outcomes:
-        model, trials, _ = outcome.entry
+        model, trials, *_ = outcome.entry
         if outcome.scores and not trials and has_k(model):
             models.setdefault((model.name, model.unfitted(k=1).parameters), model)
     return list(models.values())
@@ -91,6 +93,8 @@ def rmse_by_k(experiment: Experiment, model: AnyMethod, largest: int = LARGEST_K
     """Columns method, k and rmse on the test ratings, for every k up to `largest`, in one pass."""
     if not (has_k(model) and has_rmse(model, experiment.ratings)):
         raise OptionError(f"{model.name} has no RMSE that depends on k, on these ratings.")
+    if experiment.folds.plan.history_only is not None:
+        raise OptionError("There is no curve over k where a part of the history is not learnt.")
     folds, sums = experiment.folds, np.zeros(1)
     widest = seeded(model, experiment.split.seed).unfitted(k=largest)
     for number in range(len(folds)):
@@ -104,12 +108,9 @@ def rmse_by_k(experiment: Experiment, model: AnyMethod, largest: int = LARGEST_K
 
 def _count_bands(folds: Folds, side: Side) -> pd.Categorical:
     """For each test row, how many ratings its user or item had in that fold's training."""
-    tested = folds.tested
-    codes = tested.users if side == "user" else tested.items
-    counts = [folds.train(n).counts(side)[codes[tested.folds == n]] for n in range(len(folds))]
     names = [f"{low:,}–{above - 1:,}" for low, above in pairwise(_COUNT_EDGES)]
     names = ["0", *names[1:], f"{_COUNT_EDGES[-1]:,}+"]
-    return pd.cut(np.concatenate(counts), [*_COUNT_EDGES, np.inf], right=False, labels=names)
+    return pd.cut(folds.counts_known(side), [*_COUNT_EDGES, np.inf], right=False, labels=names)
 
 
 def _rating_bands(folds: Folds) -> pd.Categorical:

@@ -1,6 +1,7 @@
 """Tune a method on training ratings, then test it once, beside the method as given."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,13 +12,12 @@ from recengine import progress
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison, asks_for_lists, side_by_side
-from recengine.evaluation.experiment import Entry, Experiment, Outcome, needs_lists
-from recengine.evaluation.measuring import seeded
+from recengine.evaluation.experiment import DEFAULT_TRIALS, Entry, Experiment, Outcome
+from recengine.evaluation.measuring import has_rmse, seeded
+from recengine.evaluation.metrics import USUAL_FOR_LISTS, metric_named
 from recengine.evaluation.search import MOST_TRIALS
 from recengine.methods.base import AnyMethod
 from recengine.methods.registry import DEFAULT_METHOD
-
-DEFAULT_TRIALS = 40
 
 
 @dataclass(frozen=True)
@@ -42,20 +42,27 @@ def tune(
     seed: int = 0,
     *,
     seconds: float | None = None,
+    metric: str | None = None,
+    ranges: Mapping[str, object] | None = None,
     ranking: bool = False,
     scheduler: str | None = None,
     **options: Any,
 ) -> Tuning:
     """Search for `trials` trials or `seconds` seconds, whichever ends first; by default 40 trials.
 
-    The other options are those of `compare`.
+    It tunes for `metric`, such as "recall@20": by default nDCG where lists are judged, else RMSE.
+    `ranges` names the parameters to search, each with a tuple (low, high) or a list of values.
+    Trials are scored on `validation` ratings, if those are given. The other options are those of
+    `compare`.
     """
-    experiment = Experiment(ratings, seed=seed, scheduler=scheduler, **options)
     entry = Entry.of(method)
     if trials is None:
         trials = entry.trials or (DEFAULT_TRIALS if seconds is None else MOST_TRIALS)
-    ranked = ranking or asks_for_lists(options) or needs_lists(ratings, [entry])
-    entry = entry.tuned(trials)
+    entry = entry.tuned(trials, metric, ranges)
+    experiment = Experiment(ratings, seed=seed, scheduler=scheduler, **options)
+    ranked = ranking or asks_for_lists(options) or experiment.needs_lists([entry])
+    entry = _aimed(experiment, entry, ranked)
+    ranked |= not experiment.goal_of(entry).is_error
     with experiment.workers() as workers:
         as_given = workers.aside(partial(experiment.run, Entry(entry.model), ranked))
         tuned = tune_within(experiment, entry, ranked, seconds)
@@ -64,6 +71,18 @@ def tune(
     first = tuned.searches[0]
     comparison = side_by_side(experiment, [given, tuned], ranked)
     return Tuning(seeded(first.best, seed), first.trials, comparison)
+
+
+def _aimed(experiment: Experiment, entry: Entry, ranked: bool) -> Entry:
+    """With its goal, where that is not the usual one. The goal then decides the verdict too."""
+    ranking, predicts = experiment.ranking, has_rmse(entry.model, experiment.ratings)
+    if entry.goal is None and ranked and predicts and not ranking.named:
+        entry = entry._replace(goal=metric_named("ndcg"))
+    if entry.goal is not None:
+        errors = ("rmse", "mae") if predicts else ()
+        others = ranking.named or (*errors, *USUAL_FOR_LISTS * ranked)
+        experiment.ranking = ranking.led_by(entry.goal, others)
+    return entry
 
 
 def tune_within(

@@ -6,8 +6,9 @@ import pytest
 
 import recengine as rec
 from recengine.methods.baselines import UserMean
+from recengine.methods.registry import METHODS
 from tests.dataset.test_events import MILK
-from tests.evaluation.helpers import dated_frame, run
+from tests.evaluation.helpers import dated_frame, figures, run
 from tests.tables import FILES
 
 
@@ -27,6 +28,10 @@ def column(printed, name="rmse"):
     return [row[name] for row in printed["results"]]
 
 
+def figures_of(printed):
+    return figures(pd.DataFrame(printed["results"])).to_json()
+
+
 def test_evaluate_prints_figures_verdict_and_protocol(file):
     status, output = run(
         "evaluate", file, "--methods", "bias", "item-knn:k=3", "--seed", 2, "-n", 3
@@ -44,12 +49,18 @@ def test_evaluate_prints_figures_verdict_and_protocol(file):
         "--split latest --per-user 2 --seed 5",
         "--split time --test-share 0.3 --liked 3 --n 4",
         "--min-item-ratings 8 --scale 0-5",
+        "--split users --history-share 0.5 --n 3 5 --metrics mrr rmse gini",
+        "--split latest --ties together --history-only 1 --negatives 5",
+        "--split time --include-seen --n 2,4",
+        "--split items",
+        "--protocol next-item",
     ],
 )
 def test_the_command_that_it_prints_repeats_it_from_the_same_folder(file, options):
     first = as_json("evaluate", file, "--methods", "bias:tuned=3", "user-knn", *options.split())
     again = as_json(*shlex.split(first["command"])[1:])
-    assert column(again) == column(first) != column(as_json("evaluate", file, "--methods", "bias"))
+    plain = as_json("evaluate", file, "--methods", "bias:tuned=3", "user-knn")
+    assert figures_of(again) == figures_of(first) != figures_of(plain)
     assert again["protocol"] == first["protocol"]
 
 
@@ -105,6 +116,10 @@ def test_counts_are_judged_by_ranking():
         ("evaluate --results 'my ratings.csv'", "would write over"),
         ("evaluate --results a.csv --predictions a.csv", "would write over"),
         ("tune --method global-mean", "no parameters to tune"),
+        ("evaluate --n ten", "n must be a whole number"),
+        ("evaluate --theirs a.csv --table a.csv", "would write over"),
+        ("tune --range k", "Write a range as in"),
+        ("split --output 'my ratings.csv'", "Cannot make the folder"),
         ("tune --trials 0", "from 1 to 1,000 trials"),
     ],
 )
@@ -120,3 +135,55 @@ def test_a_cutoff_holds_out_the_later_events_and_is_repeated(tmp_path):
     said = json.loads(output)
     assert "The 5 of 25 events from 2024-03-01 00:00 UTC on are held out." in said["protocol"]
     assert "--cutoff 2024-03-01" in said["command"]
+
+
+def test_it_fails_where_nothing_could_be_judged():
+    status, output = run("evaluate", FILES / "purchases.csv", "--methods", "bias")
+    assert status == 1
+    assert "mean nothing on counts" in output
+
+
+def test_a_search_of_ones_own_is_repeated(file, tmp_path):
+    dated_frame(1, density=0.1).to_csv(valid := tmp_path / "valid.csv", index=False)
+    search = "--metric", "mrr@5", "--range", "k=2,4,8", "--validation", valid, "--trials", 3
+    tuned = as_json("tune", file, "--method", "user-knn", *search)
+    assert {trial["k"] for trial in tuned["trials"]} <= {2, 4, 8}
+    assert figures_of(as_json(*shlex.split(tuned["command"])[1:])) == figures_of(tuned)
+
+
+def test_a_class_is_judged_from_the_files_that_split_wrote(file, tmp_path):
+    assert run("split", file, "--output", tmp_path / "class", "--seed", 3)[0] == 0
+    train, pairs = (pd.read_csv(tmp_path / "class" / f"{name}.csv") for name in ("train", "pairs"))
+    assert list(pairs) == ["user", "item", "timestamp"]
+    answers = pairs.assign(prediction=train["rating"].mean())
+    answers.to_csv(ana := tmp_path / "ana.csv", index=False)
+    answers[1:].to_csv(ben := tmp_path / "ben.csv", index=False)
+    asked = "evaluate", file, "--seed", 3, "--methods", "global-mean", "--theirs", ana
+    printed = as_json(*asked, "--report", tmp_path / "report.html")
+    assert column(printed, "method") == ["global-mean", "ana"]
+    assert column(printed)[1] == pytest.approx(column(printed)[0])
+    assert figures_of(as_json(*shlex.split(printed["command"])[1:])) == figures_of(printed)
+    status, output = run(*asked, ben)
+    assert status == 1
+    assert "ben failed. It lacks 1 of the" in output
+    assert "Too close to call" in output
+    assert column(as_json(*asked[:4], "--theirs", ana, "--report", tmp_path / "r"), "method") == [
+        "ana"
+    ]
+
+
+def test_tables_for_a_paper_and_each_users_scores_are_saved(file, tmp_path):
+    saving = "--table", tmp_path / "t.tex", "--user-scores", tmp_path / "users.csv"
+    printed = as_json("evaluate", file, "--methods", "popular", *saving)
+    assert rf"\textbf{{{column(printed, 'ndcg')[0]:.4f}}}" in (tmp_path / "t.tex").read_text()
+    assert pd.read_csv(tmp_path / "users.csv")["ndcg"].mean() == pytest.approx(
+        column(printed, "ndcg")[0]
+    )
+
+
+def test_a_plugin_is_repeated(file, tmp_path, monkeypatch):
+    monkeypatch.setattr("recengine.methods.plugins.METHODS", methods := dict(METHODS))
+    monkeypatch.setattr("recengine.methods.registry.METHODS", methods)
+    (plugin := tmp_path / "my.py").write_text("def three(train, pairs): return [3] * len(pairs)")
+    printed = as_json("evaluate", file, "--plugin", plugin, "--methods", "three")
+    assert shlex.split(printed["command"])[2:5] == [str(file), "--plugin", str(plugin)]

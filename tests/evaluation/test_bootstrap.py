@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import recengine as rec
-from recengine.evaluation.bootstrap import NDCG, RMSE, with_intervals
+from recengine.evaluation.bootstrap import level_with_best, with_intervals, with_jackknife
+from recengine.evaluation.metrics import METRICS, NDCG, RMSE
 from tests.evaluation.helpers import Noisy, dated_ratings
 from tests.tables import from_rows, random_ratings
 
@@ -56,7 +57,8 @@ def test_a_clear_lead_is_named():
 def test_equals_are_too_close_to_call():
     result = rec.compare(dated_ratings(0), ["global-mean", Noisy(noise=0), Noisy(noise=9)])
     assert result.verdict.startswith("Too close to call")
-    assert result.verdict.endswith("ahead of noisy:noise=0.")
+    users = len(result.experiment.folds[0].test.users)
+    assert result.verdict.endswith(f"ahead of noisy:noise=0. This rests on {users} users.")
 
 
 def test_constant_ratings_have_no_winner():
@@ -69,3 +71,23 @@ def test_one_user_gives_no_interval():
     assert result.table["rmse"].notna().all()
     assert result.table["rmse_low"].isna().all()
     assert "one user cannot show" in result.verdict
+
+
+def test_among_many_equal_methods_few_are_told_apart_by_luck():
+    """With an interval for each gap on its own, some method would seem behind in most runs."""
+    random, users = np.random.default_rng(0), np.arange(150)
+    tables = (with_intervals(NDCG, users, list(random.random((12, 150))), n) for n in range(120))
+    assert np.mean([not level_with_best(NDCG, table).all() for table in tables]) < 0.08
+
+
+def test_the_interval_of_coverage_is_as_wide_as_coverage_varies():
+    random, chances = np.random.default_rng(0), 1 / np.arange(1, 3001)
+    shares, margins = [], []
+    for _ in range(60):
+        lists = random.choice(3000, (50, 20), p=chances / chances.sum())
+        parts = [lists, *(np.delete(lists, group, axis=0) for group in range(50))]
+        figures = np.array([[len(np.unique(part)) / 3000 for part in parts]])
+        row = with_jackknife(METRICS["coverage"], figures).iloc[0]
+        shares.append(row["coverage"])
+        margins.append(row["coverage_high"] - row["coverage"])
+    assert np.mean(margins) == pytest.approx(1.96 * np.std(shares), rel=0.3)

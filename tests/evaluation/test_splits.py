@@ -128,6 +128,14 @@ SAME_TIME = replace(random_ratings(0), timestamps=np.ones(len(random_ratings(0))
         (random_ratings(0), {"test_share": 1}, "from 0.01 to 0.9"),
         (random_ratings(0), {"seed": -1}, "seed"),
         (random_ratings(0), {"n": 0}, "n must be"),
+        (random_ratings(0), {"n": [5, 2.5]}, "n must be"),
+        (random_ratings(0), {"metrics": ["ndgc"]}, 'Did you mean "ndcg"'),
+        (random_ratings(0), {"negatives": 0}, "negatives must be"),
+        (random_ratings(0), {"ties": "together"}, "belongs to the split latest"),
+        (random_ratings(0), {"likes_from": 6}, "leaves nothing"),
+        (random_ratings(0), {"likes_from": 4, "liked": 4}, "no meaning"),
+        (random_ratings(0), {"likes_from": 4, "metrics": "rmse"}, "no RMSE"),
+        (random_ratings(0), {"protocol": "paper"}, "Choose from: cross-validation"),
         (random_ratings(0), {"liked": 6}, "liked must be"),
         (random_ratings(0), {"liked": float("nan")}, "liked must be"),
         (random_ratings(0), {"methods": []}, "at least one method"),
@@ -137,3 +145,59 @@ SAME_TIME = replace(random_ratings(0), timestamps=np.ones(len(random_ratings(0))
 def test_refusals(ratings, options, message):
     with pytest.raises(rec.InputError, match=message):
         rec.compare(ratings, **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_items_are_held_out(seed):
+    ratings = dated_ratings(seed)
+    [(train, test)] = rec.split(ratings, "items", seed)
+    assert len(test.items) == round(0.2 * len(ratings.items))
+    assert not set(train.items) & set(test.items)
+    assert pairs_of(train) | pairs_of(test) == pairs_of(ratings)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_held_out_users_are_known_by_a_history_that_is_not_learnt(seed):
+    ratings = dated_ratings(seed)
+    [fold] = rec.split(ratings, "users", seed, history_share=0.5)
+    assert list(fold.history.users) == list(fold.test.users)
+    assert len(fold.test.users) == 4
+    assert not set(fold.train.users) & set(fold.test.users)
+    assert len(fold.train) + len(fold.history) + len(fold.test) == len(ratings)
+    assert np.abs(fold.history.counts("user") - fold.test.counts("user")).max() <= 1
+
+    result = rec.compare(ratings, ["user-mean:damping=0"], seed, split="users", history_share=0.5)
+    means = fold.history.to_frame().groupby("user")["rating"].mean()
+    predicted = result.predictions()
+    assert list(predicted.iloc[:, -1]) == pytest.approx(list(predicted["user"].map(means)))
+
+
+BASKETS = from_rows(
+    [("a", item, 1, time) for item, time in zip("vwxyz", (1, 2, 3, 4, 4), strict=True)]
+    + [("b", "x", 1, 9), ("b", "y", 1, 9)]
+)
+
+
+def test_ties_in_time_go_by_the_rule_that_is_stated():
+    picked = {pair for n in range(20) for pair in pairs_of(rec.split(BASKETS, "latest", n)[0].test)}
+    assert picked == {("a", "y"), ("a", "z"), ("b", "x"), ("b", "y")}
+    assert "the seed picks" in folds_of(BASKETS, split="latest").description
+    together = folds_of(BASKETS, split="latest", ties="together")
+    assert pairs_of(together[0].test) == {("a", "y"), ("a", "z")}
+    assert "held out together" in together.description
+
+
+def test_the_event_before_the_last_can_be_history_only():
+    [fold] = rec.split(BASKETS, "latest", ties="together", history_only=1)
+    assert pairs_of(fold.train) == {("a", "v"), ("a", "w"), ("b", "x"), ("b", "y")}
+    assert pairs_of(fold.history) == {("a", "v"), ("a", "w"), ("a", "x")}
+    assert pairs_of(fold.test) == {("a", "y"), ("a", "z")}
+
+
+def test_a_threshold_gives_what_a_file_of_the_likes_gives():
+    frame = dated_frame(0)
+    likes = rec.load(frame[frame["rating"] >= 4].assign(rating=1), feedback="implicit")
+    ours = rec.compare(from_rows(frame), ["popular"], likes_from=4)
+    assert ours.table["ndcg"][0] == rec.compare(likes, ["popular"]).table["ndcg"][0]
+    assert "4 or more count as likes" in ours.protocol
+    assert "ratings are held out" not in ours.protocol

@@ -9,10 +9,11 @@ from pydantic import Field
 import recengine as rec
 from recengine.evaluation import search
 from recengine.evaluation.experiment import Entry, Experiment
+from recengine.evaluation.reproducing import options_of
 from recengine.methods.base import Method
 from recengine.runtime.parameters import Parameters, usually
 from tests.evaluation.helpers import SPLITS, Noisy, dated_ratings, pairs_of, quick, with_values
-from tests.tables import all_pairs
+from tests.tables import all_pairs, from_rows
 
 SMALL = {"users": 12, "items": 14, "density": 0.6}
 
@@ -35,15 +36,15 @@ def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
         trials = [each.trials.to_dict() for each in outcome.searches[-1:]]
         everything = models[-1].recommend(all_pairs(ratings)[0], n=99).to_dict("list")
         predicted = outcome.scores and list(
-            outcome.scores.values[-len(experiment.folds[-1].test) :]
+            outcome.scores.values[-len(experiment.folds.test(-1)) :]
         )
         return experiment.folds, (models[-1].label, trials, everything, predicted)
 
     folds, before = fitted_for_last_fold(ratings, options)
     values, random = ratings.values.copy(), np.random.default_rng(0)
     values[folds.held_out[-1]] = random.uniform(-9, 9, len(folds.held_out[-1]))
-    if folds.own_test is not None:
-        options = {"test": with_values(folds.own_test, random.uniform(-9, 9, len(folds.own_test)))}
+    if (test := options.get("test")) is not None:
+        options = {"test": with_values(test, random.uniform(0.1, 5.9, len(test)))}
     noisy_folds, after = fitted_for_last_fold(with_values(ratings, values), options)
     assert (noisy_folds.tested.values != folds.tested.values).any()
     assert after == before
@@ -52,7 +53,8 @@ def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
 def test_trials_start_as_given_and_keep_to_the_declared_ranges():
     tuning = rec.tune(dated_ratings(0), "item-knn:k=500,sweeps=3", trials=14)
     first, rest = tuning.trials.iloc[0], tuning.trials.iloc[1:]
-    assert (first["k"], first["damping"]) == (500, rec.method("item-knn").parameters.damping)
+    assert first["k"] == 500
+    assert np.isnan(first["damping"])  # left to the data
     assert len(tuning.trials) == 14
     for name, declared in tuning.model.Parameters.declared().items():
         if declared.usual and declared.tuned:
@@ -142,6 +144,13 @@ def test_a_method_that_only_ranks_is_tuned_for_the_highest_ndcg():
         ({"method": "global-mean"}, "no parameters to tune"),
         ({"trials": 0}, "from 1 to 1,000 trials"),
         ({"method": "bias:tuned=many"}, "from 1 to 1,000 trials"),
+        ({"metric": "auc"}, 'no metric "auc"'),
+        ({"method": "ease", "metric": "rmse"}, "ease has no RMSE"),
+        ({"ranges": {"kk": (1, 5)}}, 'Did you mean "k"'),
+        ({"ranges": {"k": (5, 1)}}, "from a lower number to a higher"),
+        ({"ranges": {"k": (-1, 5)}}, "k of item-knn must be"),
+        ({"ranges": {"k": 5}}, "needs a lowest and a highest"),
+        ({"validation": from_rows([("no", "no", 3)])}, "validation ratings share no user"),
         ({"seconds": 0}, "seconds above 0"),
         ({}, "at least 50 training ratings"),
     ],
@@ -149,3 +158,48 @@ def test_a_method_that_only_ranks_is_tuned_for_the_highest_ndcg():
 def test_refusals(textbook, options, message):
     with pytest.raises(rec.InputError, match=message):
         rec.tune(textbook, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "column"),
+    [
+        ({"ranking": True}, "ndcg"),
+        ({"metric": "mae"}, "mae"),
+        ({"metric": "map@8"}, "map@8"),
+        ({"metric": "gini", "split": "users"}, "gini"),
+    ],
+)
+def test_the_metric_that_is_asked_for_picks_the_winner_and_decides(options, column):
+    ratings = dated_ratings(0, users=40)
+    tuning = rec.tune(ratings, "item-mean", 6, **options)
+    scores = tuning.trials[column]
+    winner = scores.idxmin() if column in ("mae", "gini") else scores.idxmax()
+    assert scores.nunique() > 1
+    assert (
+        tuning.model.parameters.damping == tuning.trials["damping"].replace({np.nan: None})[winner]
+    )
+    assert tuning.comparison.metrics[0].name == column
+    label, figure = tuning.comparison.table.iloc[1][["method", column]]
+    assert label == f"item-mean:tuned=6,tuned_for={column}"
+    again = rec.compare(ratings, [label], **options_of(tuning.comparison))
+    assert again.table[column][0] == figure
+
+
+def test_ranges_of_ones_own_are_all_that_moves():
+    ranges = {"k": (2, 4), "damping": [0, 7.5]}
+    tuning = rec.tune(dated_ratings(0), "item-knn", 12, ranges=ranges)
+    assert list(tuning.trials) == ["trial", "rmse", "k", "damping"]
+    assert set(tuning.trials["k"]) == {2, 3, 4}
+    assert set(tuning.trials["damping"]) == {0, 7.5}
+    label, rmse = tuning.comparison.table.iloc[1][["method", "rmse"]]
+    assert label == "item-knn:tuned=12,k=2..4,damping=0|7.5"
+    assert rec.compare(dated_ratings(0), [label]).table["rmse"][0] == rmse
+
+
+def test_trials_are_scored_on_a_validation_file_less_what_is_tested():
+    frame = dated_ratings(0).to_frame().drop(columns="timestamp")
+    train, valid, test = (frame[frame.index % 5 == n] for n in range(3))
+    given = {"test": from_rows(test), "validation": from_rows(pd.concat([valid, test[:9]]))}
+    tuning = rec.tune(from_rows(train), "item-mean:damping=3", 2, **given)
+    expected = rec.compare(from_rows(train), ["item-mean:damping=3"], test=from_rows(valid))
+    assert tuning.trials["rmse"][0] == pytest.approx(expected.table["rmse"][0])
