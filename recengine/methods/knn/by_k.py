@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets
 from recengine.dataset.ratings import Ratings
 from recengine.methods.base import Method
-from recengine.methods.knn.model import Neighbourhood, Pairs, average
+from recengine.methods.knn.averaging import compiled_average
+from recengine.methods.knn.model import Neighbourhood, Pairs
 from recengine.neighbours.search import Neighbours, nearest_of_all
 from recengine.neighbours.top_k import INELIGIBLE, key_of
 from recengine.runtime.kernels import kernel
@@ -16,8 +17,6 @@ from recengine.runtime.kernels import kernel
 _NOBODY = -1
 _LANES = 32
 """Keys are padded to a multiple of this, so that counting them is all vector code."""
-
-_average = kernel(average)
 
 
 class _Rule(NamedTuple):
@@ -155,7 +154,7 @@ def _squared_errors(
                 tally[ballots[entry]] = 0
         guess, spread, actual = facts[0, query], facts[1, query], facts[2, query]
         for n in range(k):
-            value = _average(guess, spread, tops[n], bottoms[n], rule.damping, rule.centred)
+            value = compiled_average(guess, spread, tops[n], bottoms[n], rule.damping, rule.centred)
             error = min(max(value, rule.low), rule.high) - actual
             sums[n] += (error * error + rule.grid) - rule.grid
     return sums

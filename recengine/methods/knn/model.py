@@ -7,13 +7,13 @@ from abc import abstractmethod
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recengine.dataset.arrays import UNKNOWN, Codes, Floats, Offsets, frozen
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, frozen
 from recengine.dataset.biases import fit_biases
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, RATING, SIMILARITY
 from recengine.dataset.ids import other_side
@@ -32,6 +32,7 @@ from recengine.explaining.terms import (
     list_terms,
 )
 from recengine.methods.base import Method, Scores, Settings, lacking_ratings
+from recengine.methods.knn.averaging import average, averages, in_majority, weighted_sums
 from recengine.methods.knn.centering import Centering
 from recengine.methods.knn.config import (
     KnnConfig,
@@ -40,6 +41,7 @@ from recengine.methods.knn.config import (
     shrinking,
     why_none_count,
 )
+from recengine.methods.top_n import Listed, top_lists
 from recengine.neighbours.agreement import estimate_damping
 from recengine.neighbours.cost import searching
 from recengine.neighbours.measures import after_empty_rows, prepare, with_newcomers
@@ -47,7 +49,6 @@ from recengine.neighbours.pairs import before_shrinkage
 from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
 from recengine.neighbours.sweep import sweep
 from recengine.runtime.estimates import Estimate
-from recengine.runtime.kernels import kernel
 from recengine.runtime.threads import THREADS
 
 
@@ -125,8 +126,20 @@ class Neighbourhood(Method[Settings]):
     def score_items(self, queries: Queries) -> Floats:
         if not self.config.sweeps:
             return super().score_items(queries)
+        return self._score_wanted(queries, np.ones(len(self.ratings.catalogue), bool))
+
+    def best_items(self, queries: Queries, allowed: Flags, n: int, exclude_seen: bool) -> Listed:
+        if not self.config.sweeps:
+            return super().best_items(queries, allowed, n, exclude_seen)
+        seen, wanted = queries.histories() if exclude_seen else None, allowed.copy()
+        if seen is not None:  # comparing someone's own items costs the square of their number
+            wanted &= np.bincount(seen.indices, minlength=len(wanted)) < len(queries)
+        return top_lists(self._score_wanted(queries, wanted), seen, allowed, n)
+
+    def _score_wanted(self, queries: Queries, wanted: Flags) -> Floats:
+        """`score_items`, but the scores of items that are not `wanted` may mean nothing."""
         model, users = self._joined_by(queries)
-        scores = model._sweep(users)
+        scores = model._sweep(users, np.flatnonzero(wanted).astype(np.int32))
         if (strangers := np.flatnonzero(users == UNKNOWN)).size:
             scores[strangers] = super().score_items(queries.take(strangers[:1]))
         unrated = model._score(Pairs(users, np.full_like(users, UNKNOWN))).values
@@ -144,7 +157,7 @@ class Neighbourhood(Method[Settings]):
 
         def add_up(queries: NDArray[np.intp], found: Neighbours) -> None:
             votes = frozen(self._votes(found), np.float64)
-            sums[:, queries] = _weighted_sums(
+            sums[:, queries] = weighted_sums(
                 found.starts, votes, found.entries, self._deviations.values
             )
 
@@ -158,10 +171,10 @@ class Neighbourhood(Method[Settings]):
         values = average(guesses, spreads, deviations, weights, self.damping, centred)
         return Scores(values, weights == 0)
 
-    def _sweep(self, users: Codes) -> Floats:
-        """Every item's score; only those of users and items with ratings mean anything."""
+    def _sweep(self, users: Codes, wanted: Codes) -> Floats:
+        """Every item's score; only those of users and wanted items with ratings mean anything."""
         config, known = self.config, np.flatnonzero(users != UNKNOWN)
-        scores = np.empty((len(users), len(self.ratings.catalogue)))
+        scores = np.zeros((len(users), len(self.ratings.catalogue)))
         items = np.arange(scores.shape[1], dtype=np.int32)
 
         def combine(users: Codes, items: Codes, sums: Floats) -> Floats:
@@ -171,19 +184,19 @@ class Neighbourhood(Method[Settings]):
             rows, columns = (users, items) if config.side == "user" else (items, users)
             by_row, by_column = self._centering.guess_parts()
             spreads, centred = self._centering.spreads[rows], config.centering != "none"
-            return _averages(by_row[rows], by_column[columns], spreads, sums, self.damping, centred)
+            return averages(by_row[rows], by_column[columns], spreads, sums, self.damping, centred)
 
         def keep_users(batch: slice, sums: Floats) -> None:
             scores[known[batch]] = combine(users[known[batch]], items, sums)
 
         def keep_items(batch: slice, sums: Floats) -> None:
-            scores[known, batch] = combine(users[known], items[batch], sums).T
+            scores[np.ix_(known, wanted[batch])] = combine(users[known], wanted[batch], sums).T
 
         if config.side == "user":
             sweep(self._space, users[known], self._row_deviations, config.selection, keep_users)
         elif len(known):
             rated = self._deviations.take(users[known]).transposed()
-            sweep(self._space, items, rated, config.selection, keep_items)
+            sweep(self._space, wanted, rated, config.selection, keep_items)
         return scores
 
     def _rows_and_columns(self, pairs: Pairs) -> tuple[Codes, Codes]:
@@ -211,7 +224,7 @@ class Neighbourhood(Method[Settings]):
             case "mean":
                 return np.ones(len(found.entries))
             case "vote":
-                return _in_majority(found, self._deviations.values[found.entries])
+                return in_majority(found, self._deviations.values[found.entries])
         return found.similarities
 
     def _reason(self, user: int, item: int) -> Reasoning:
@@ -277,37 +290,6 @@ class Neighbourhood(Method[Settings]):
         return Reasoning(list_terms(base), steps, fallback, None, config.side)
 
 
-def average(
-    guess: Any, spread: Any, deviations: Any, weights: Any, damping: float, centred: bool
-) -> Any:
-    """The prediction from a weighted sum of deviations and the sum of the weights.
-
-    Plain arithmetic, so that it serves both whole arrays and, compiled, single numbers.
-    """
-    alone = weights == 0
-    total = weights + damping + alone
-    if centred:
-        return guess + spread * deviations / total
-    # Damping leans on the fallback: with nothing to lean on it would pull toward 0.
-    return alone * guess + (weights != 0) * (deviations + damping * guess) / total
-
-
-_average = kernel(average)
-
-
-@kernel
-def _averages(
-    by_row: Floats, by_column: Floats, spreads: Floats, sums: Floats, damping: float, centred: bool
-) -> Floats:
-    """`average` for a table of sums, where the guess is a row's part plus a column's."""
-    values = np.empty((len(by_row), len(by_column)))
-    for row in range(len(by_row)):
-        for column in range(len(by_column)):
-            guess, own = by_row[row] + by_column[column], sums[row, column]
-            values[row, column] = _average(guess, spreads[row], own[0], own[1], damping, centred)
-    return values
-
-
 def _negative_weights_warning(neighbours: pd.DataFrame) -> str | None:
     negative = neighbours[neighbours[WEIGHT] < 0]
     if negative.empty:
@@ -318,30 +300,3 @@ def _negative_weights_warning(neighbours: pd.DataFrame) -> str | None:
         f"their ratings, high or low, which adds {negative[CONTRIBUTION].sum():.2f} to the result. "
         "That is its known flaw; adjusted-average does not have it."
     )
-
-
-def _in_majority(found: Neighbours, ratings: Floats) -> Floats:
-    """1 for those who gave their query's most common rating (the lowest on a tie), else 0."""
-    counts = found.counts()
-    queries = np.repeat(np.arange(len(counts)), counts)
-    values, labels = np.unique(ratings, return_inverse=True)
-    _, groups, sizes = np.unique(
-        queries * len(values) + labels, return_inverse=True, return_counts=True
-    )
-    strength = sizes[groups] * len(values) - labels
-    strongest = np.zeros(len(counts), np.int64)
-    np.maximum.at(strongest, queries, strength)
-    return np.asarray(strength == strongest[queries], np.float64)
-
-
-@kernel
-def _weighted_sums(starts: Offsets, votes: Floats, entries: Offsets, deviations: Floats) -> Floats:
-    """For each query, the sum of vote x deviation and the sum of the votes' sizes."""
-    sums = np.empty((2, len(starts) - 1))
-    for query in range(len(starts) - 1):
-        weighted, weight = 0.0, 0.0
-        for n in range(np.uint64(starts[query]), np.uint64(starts[query + 1])):
-            weighted += votes[n] * deviations[np.uint64(entries[n])]
-            weight += abs(votes[n])
-        sums[0, query], sums[1, query] = weighted, weight
-    return sums
