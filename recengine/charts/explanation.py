@@ -37,7 +37,7 @@ def weight_bars(why: Explanation) -> go.Figure:
     for side, sign in ((rest[rest >= 0], ""), (rest[rest < 0], ", negative")):
         if len(side) and np.isclose(why.terms[WEIGHT].abs().sum(), 1):
             bars.append((f"{len(side):,} more{sign}", side.sum(), ""))
-    bars += [(row.term, row.weight, " · no neighbour's") for row in damping.itertuples()]
+    bars += [(row.term, row.weight, "") for row in damping.itertuples()]
     return signed_bars(
         [label for label, _, _ in bars],
         [weight for _, weight, _ in bars],

@@ -71,8 +71,8 @@ class Biases(NamedTuple):
         of_item = 0.0 if item == UNKNOWN else self.item[item]
         return {
             "Global mean": self.mean,
-            f"User's bias (user_reg {self.user_reg:g})": of_user,
-            f"Item's bias (item_reg {self.item_reg:g})": of_item,
+            f"User's bias (reg {self.user_reg:g})": of_user,
+            f"Item's bias (reg {self.item_reg:g})": of_item,
         }
 
 
@@ -156,4 +156,4 @@ def _noise_over_signal(counts: Offsets, sums: Floats, squares: float) -> float:
         [signal / (1 + signal), 1 / (1 + USUAL_REG)],
         weights=[2 / error**2, _PAIRS_FOR_THE_USUAL],
     )
-    return short(min(1 / share - 1, LARGEST_REG))
+    return short(min(1 / share - 1, LARGEST_REG), 3)

@@ -6,6 +6,6 @@ def beyond_chance(variance: float, chance: float) -> float:
     return variance - chance**2 / variance if variance > chance else 0.0
 
 
-def short(value: float) -> float:
-    """To three digits, so that the value in an explanation, typed in, gives the same result."""
-    return float(f"{value:.3g}")
+def short(value: float, digits: int) -> float:
+    """To a few digits, so that the value in an explanation, typed in, gives the same result."""
+    return float(f"{value:.{digits}g}")

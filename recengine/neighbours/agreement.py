@@ -50,7 +50,7 @@ def estimate_damping(rows: Sparse, columns: Sparse) -> float:
         weights=[error**-2, _ERROR_OF_THE_USUAL**-2],
     )
     damping = USUAL_DAMPING * _USUAL_STRENGTH / believed
-    return short(np.clip(damping, USUAL_DAMPING, LARGEST_DAMPING))
+    return short(np.clip(damping, USUAL_DAMPING, LARGEST_DAMPING), 2)
 
 
 def agreement(rows: Sparse, columns: Sparse) -> Agreement:

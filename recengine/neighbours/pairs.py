@@ -59,7 +59,7 @@ class Pair:
         return len(self.shared)
 
     def _repr_html_(self) -> str:
-        first, second = self.labels
+        first, second = (f"{self.side} {label}" for label in self.labels)
         shared = counted(self.overlap, other_side(self.side))
         notes = [f"x is {first} and y is {second}. They have {shared} in common."]
         if self.shrinkage_factor != 1:

@@ -71,8 +71,8 @@ def test_the_values_in_the_explanation_give_the_same_predictions(name):
     ratings = from_rows(random_frame(0, users=40, items=30))
     model = rec.method(name).fit(ratings)
     why = model.explain("u0", "i0")
-    shown = dict(re.findall(r"(\w+_reg) ([\d.]+)", " ".join(why.terms["term"])))
-    assert list(shown) == ["user_reg", "item_reg"]
+    regs = re.findall(r"bias \(reg ([\d.]+)\)", " ".join(why.terms["term"]))
+    shown = dict(zip(["user_reg", "item_reg"], regs, strict=True))
     if name != "bias":
         shown["damping"] = re.findall(r"\+([\d.]+)\} \\\\", why.worked)[-1]
     again, pairs = rec.method(name, **shown).fit(ratings), all_pairs(ratings)

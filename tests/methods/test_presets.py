@@ -57,8 +57,7 @@ def test_the_books_similarities(book, pair, measure, printed):
 )
 def test_the_books_predictions(book, settings, pair, printed):
     why = rec.method("user-knn", preset=book, **settings).fit(rec.sample(book)).explain(*pair)
-    # Aggarwal rounds on the way, so the last digit may be off by one.
-    assert why.unclipped == pytest.approx(printed, abs=0.01)
+    assert round(why.unclipped, 2) == printed
     assert_worked(why.worked, why.unclipped)
 
 
