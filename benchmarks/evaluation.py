@@ -13,8 +13,8 @@ import numpy as np
 import recengine as rec
 from benchmarks.contenders import K
 from benchmarks.suite import COLUMNS, Case
-from recengine.evaluation.comparison import tabulate
 from recengine.evaluation.experiment import Entry, Experiment
+from recengine.evaluation.figures import tabulate
 from recengine.evaluation.slices import LARGEST_K, rmse_by_k
 
 FOLDS = 5

@@ -112,17 +112,16 @@ def level_with_best(metric: Metric, table: pd.DataFrame) -> pd.Series:
 
 def verdict(metric: Metric, table: pd.DataFrame) -> str:
     """Which row of a comparison's table is best, how sure that is, and whom it rests on."""
-    users = counted(int(table[metric.users].max()), "user")
-    said = [_lead(metric, table), f"This rests on {users}."]
+    users = int(table[metric.users].max())
+    said = [_lead(metric, table), f"This rests on {counted(users, 'user')}."]
     if metric.among("new").name in table:
         new = int(table[f"new_{metric.users}"].max())
         known, unknown = (_leader(metric.among(part), table) for part in ("known", "new"))
         if not metric.is_error:
             said.append(f"For {counted(new, 'new user')}, judged apart, {unknown}.")
         elif known:
-            said.append(
-                f"For the {new:,} with no training rating, {unknown}; for the rest, {known}."
-            )
+            said.append(f"For the {new:,} with no training rating, {unknown}.")
+            said.append(f"For the other {users - new:,}, {known}.")
         else:
             said.append("None has a training rating, so nothing personal is judged.")
     for part, what in (("repeats", "repeats"), ("finds", "new finds")):

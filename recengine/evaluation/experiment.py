@@ -33,7 +33,6 @@ from recengine.methods.base import AnyMethod, Method, Scores
 from recengine.methods.function import Function
 from recengine.methods.registry import METHODS, is_built_in, method
 
-DEFAULT_TRIALS = 40
 DEFAULT_METHODS = (
     *("global-mean", "user-mean", "item-mean", "bias"),
     *("weighted-average", "adjusted-average", "knn-mean", "knn-vote"),
@@ -47,6 +46,8 @@ _OF_RANKING = ("n", "liked", "metrics", "exclude_seen", "negatives")
 
 _ONLY_RANKS = "Only for ranking, so there is no RMSE."
 _NOTHING_TO_PREDICT = "No figure, as the values to predict are all the same here."
+
+_TUNED = re.compile(r"^[^:]*:(.*,)?\s*tuned\s*=")
 
 
 class Entry(NamedTuple):
@@ -70,6 +71,8 @@ class Entry(NamedTuple):
             return cls(given.unfitted())
         if not isinstance(given, str):
             return cls(method(given))
+        if not _TUNED.search(given):
+            return cls(method(given))
         name, _, listed = given.partition(":")
         plain, tuning = [], {}
         for setting in listed.split(","):
@@ -80,10 +83,7 @@ class Entry(NamedTuple):
             else:
                 plain.append(setting)
         entry = cls(method(f"{name}:{','.join(plain)}"))
-        if not tuning:
-            return entry
-        trials, goal = tuning.pop("tuned", DEFAULT_TRIALS), tuning.pop("tuned_for", None)
-        return entry.tuned(trials, goal, tuning)
+        return entry.tuned(tuning.pop("tuned"), tuning.pop("tuned_for", None), tuning)
 
     def tuned(
         self, trials: object, metric: str | None = None, ranges: Mapping[str, object] | None = None

@@ -214,7 +214,8 @@ def _by_time(ratings: Ratings, split: Split) -> Plan:
             tested = np.bincount(users, held)[users]
             given = np.flatnonzero((tested > 0) & ~held & (places < tested + split.history_only))
             held[given] = True
-            what += f" Each one's {split.history_only} before that is history only, and not learnt."
+            earlier = f"{split.history_only} more of each one's {noun}"
+            what += f" Training lacks {earlier}, which the fitted model gets as history."
     if undated := np.isnan(times).sum():
         what += f" {noun.capitalize()} without a time ({undated:,}) stay in training."
     return Plan([np.flatnonzero(held)], what, given)

@@ -12,12 +12,14 @@ from recengine import progress
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.evaluation.comparison import Comparison, asks_for_lists, side_by_side
-from recengine.evaluation.experiment import DEFAULT_TRIALS, Entry, Experiment, Outcome
+from recengine.evaluation.experiment import Entry, Experiment, Outcome
 from recengine.evaluation.measuring import has_rmse, seeded
 from recengine.evaluation.metrics import USUAL_FOR_LISTS, metric_named
 from recengine.evaluation.search import MOST_TRIALS
 from recengine.methods.base import AnyMethod
 from recengine.methods.registry import DEFAULT_METHOD
+
+DEFAULT_TRIALS = 40
 
 
 @dataclass(frozen=True)

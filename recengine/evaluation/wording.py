@@ -53,6 +53,8 @@ _MOSTLY = 0.5
 
 def parts_of(comparison: "Comparison", metric: Metric) -> list[Metric]:
     """The metric for known and new users, or for repeats and new finds, where it is given so."""
+    if metric.is_error and metric not in comparison.metrics:
+        return []
     return [
         metric.among(part)._replace(title=f"{metric.title}, {who}", help=meaning)
         for part, (who, meaning) in _PARTS.items()

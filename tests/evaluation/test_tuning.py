@@ -50,6 +50,23 @@ def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
     assert after == before
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{"split": "users"}, {"split": "items"}, {"split": "latest", "history_only": 1}],
+    ids=str,
+)
+def test_nor_does_it_where_a_history_is_given_or_items_are_new(options):
+    ratings, methods = dated_ratings(0), ["bias:tuned=2", "user-knn"]
+    before = rec.compare(ratings, methods, **options)
+    test = before.experiment.folds[0].test
+    values = ratings.values.copy()
+    values[ratings.by_user.find(test.user_codes, test.item_codes)] = 9
+    after = rec.compare(with_values(ratings, values), methods, **options)
+    assert set(after.predictions()["rating"]) == {9}
+    for label in methods:
+        assert list(after.predicted[label]) == list(before.predicted[label])
+
+
 def test_trials_start_as_given_and_keep_to_the_declared_ranges():
     tuning = rec.tune(dated_ratings(0), "item-knn:k=500,sweeps=3", trials=14)
     first, rest = tuning.trials.iloc[0], tuning.trials.iloc[1:]
