@@ -53,7 +53,7 @@ def pages(case: Case) -> Iterator[dict[str, object]]:
             yield visit(f"open {page}", lambda: app.go(page))  # noqa: B023 - called at once
 
         app.go("Predict")
-        for label in ("User", "Item", "similarity"):
+        for label in ("User", "Item"):
             yield _clicks(app, f"Predict: change {label}", _WEIGHTS, label)
         yield _clicks(app, "Predict: change k", _WEIGHTS, None)
         app.go("Similarity")
@@ -80,12 +80,17 @@ def cold_start(case: Case) -> Iterator[dict[str, object]]:
 
 
 def _clicks(app: Any, step: str, chart: str, label: str | None) -> dict[str, object]:
-    """Takes another option of the list with this label each time; without one, moves the slider."""
+    """Takes another option, or another match of a search; with no label, moves the slider."""
     tab, seconds = app.page, []
     for number in range(_CLICKS):
         if label is None:
             tab.evaluate(_WATCH, chart)
             tab.get_by_role("slider").first.press("ArrowLeft")
+        elif label in ("User", "Item"):
+            app.search(label, "1")
+            others = tab.get_by_role("radiogroup", name="Matches").last
+            tab.evaluate(_WATCH, chart)
+            others.get_by_role("radio", checked=False).nth(number % 5).click()
         else:
             tab.get_by_role("combobox", name=label, exact=True).first.click()
             others = tab.get_by_role("option", selected=False)

@@ -17,16 +17,15 @@ class Visitor:
     def __init__(self, address: str, socket: ClientConnection, http: requests.Session) -> None:
         self._address, self._socket, self._http, self._session = address, socket, http, ""
         self._page: dict[tuple[int, ...], Any] = {}
+        self._name, self.link = "", ""
 
     def open(self, page: str = "", **link: object) -> None:
         """Returns when the page is whole."""
-        message = BackMsg()
-        message.rerun_script.page_name = page
-        message.rerun_script.query_string = urlencode(link, doseq=True)
-        self._run(message)
+        self._name, self.link = page, urlencode(link, doseq=True)
+        self._run(BackMsg())
 
     def upload(self, name: str, data: bytes) -> None:
-        """Into the Data page's uploader, which has to be open."""
+        """Into the first uploader of the page that is open."""
         request, message = BackMsg(), BackMsg()
         request.file_urls_request.request_id = name
         request.file_urls_request.session_id = self._session
@@ -52,11 +51,14 @@ class Visitor:
         return [getattr(each, kind) for each in elements if each.WhichOneof("type") == kind]
 
     def _run(self, message: BackMsg) -> None:
+        message.rerun_script.page_name, message.rerun_script.query_string = self._name, self.link
         self._socket.send(message.SerializeToString())
         while True:
             match (answer := self._receive()).WhichOneof("type"):
                 case "new_session":
                     self._session, self._page = answer.new_session.initialize.session_id, {}
+                case "page_info_changed":
+                    self.link = answer.page_info_changed.query_string
                 case "delta":
                     path = tuple(answer.metadata.delta_path)
                     inside = [other for other in self._page if other[: len(path)] == path]

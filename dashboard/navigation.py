@@ -39,10 +39,11 @@ def run_app() -> None:
     st.set_page_config(f"{chosen.title} · recengine", ":material/grid_view:", layout="wide")
     st.logo(str(Path(__file__).with_name("logo.svg")), size="large")
     state, name = view.current(), chosen.title.lower()
-    browser.connect(state)
-    state.time_pending_upload()
+    with st.container(gap=None):  # it takes no room
+        browser.connect(state)
+        state.time_pending_upload()
+        retention.watch(state)
     retention.confirm_forgetting()
-    retention.watch(state)
     try:
         _run_page(state, name, chosen)
     except view.Expired:

@@ -31,10 +31,36 @@ async function leaveOnceSaved(event) {
   link.click();
 }
 
+// On a phone the menu covers the page, and Streamlit leaves it open.
+function closeMenu(event) {
+  if (event.target.closest?.(part("stSidebarNavLink")))
+    setTimeout(() => document.querySelector(`${part("stSidebarCollapseButton")} button`)?.click());
+}
+
+// A formula shrinks to the width that it has. Only one that would be too small to read scrolls.
+function fitFormulas() {
+  for (const frame of document.querySelectorAll(".katex-display")) {
+    const formula = frame.firstElementChild;
+    formula.style.zoom = 1;
+    if (frame.scrollWidth > frame.clientWidth)
+      formula.style.zoom = Math.max(0.5, (0.98 * frame.clientWidth) / frame.scrollWidth);
+  }
+}
+
+let fitting;
+
+function fitSoon() {
+  clearTimeout(fitting);
+  fitting = setTimeout(fitFormulas, 100);
+}
+
 export default function ({ data, setStateValue }) {
   introduce(data, (known) => setStateValue("visitor", known));
   if (window.recengineListens) return;
   window.recengineListens = true;
   for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, noteEditing, true);
   addEventListener("click", leaveOnceSaved, true);
+  addEventListener("click", closeMenu, true);
+  addEventListener("resize", fitSoon);
+  new MutationObserver(fitSoon).observe(document.body, { childList: true, subtree: true });
 }

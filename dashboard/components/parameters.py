@@ -46,7 +46,7 @@ def main_slider(state: View, choice: str, label: str) -> None:
 def parameter_controls(label: str, slot: str, change: Callable[[str], object]) -> None:
     """`change` is given the new label. An emptied field goes back to its default."""
     show_deferred_error(f"{slot}-refusal")
-    with st.grid(2, min_column_width=150):
+    with st.grid(2, min_column_width=190, width=460):
         for parameter in method(label).Parameters.declared().values():
             _control(parameter, _tied(label, parameter, slot, change))
 

@@ -34,12 +34,13 @@ def side_by_side(state: View, labels: list[str], user: str, item: str, clip: boo
     whys = {label: _why(state, label, user, item) for label in labels if method(label).explains}
     place = ratings.position(user, item)
     decimals = 6 if summaries.is_small(ratings) else 2
-    with st.grid(min(6, max(3, len(labels) + (place is not None))), min_column_width=150):
+    with st.grid(min(6, max(3, len(labels) + (place is not None))), min_column_width=165):
         if place is not None:
             own = "Their own count" if ratings.implicit else "Their own rating"
             st.metric(own, f"{ratings.values[place]:g}", border=True, height="stretch")
         for label in labels:
-            model, flags, notes = method(label), {}, []
+            model, notes = method(label), []
+            flags: dict[str, object] = {}
             if why := whys.get(label):
                 value, notes = why.prediction if clip else why.unclipped, why.notes(clip)
                 flags = {
@@ -49,17 +50,15 @@ def side_by_side(state: View, labels: list[str], user: str, item: str, clip: boo
                 }
             else:
                 value = work.run(_score, ratings, label, user, item, clip)
-            raised = [flag for flag, is_raised in flags.items() if is_raised]
-            st.metric(
-                method_tag(state, label),
-                f"{value:.{decimals if model.predicts_ratings else 4}f}",
-                ", ".join(["ranking score"] * (not model.predicts_ratings) + raised) or None,
-                delta_color="orange",
-                delta_arrow="off",
-                help=literal(" ".join([model.summary, *notes])),
-                border=True,
-                height="stretch",
-            )
+            flags = {"ranking score": not model.predicts_ratings} | flags
+            with st.container(border=True, height="stretch", gap="xxsmall"):
+                st.metric(
+                    method_tag(state, label),
+                    f"{value:.{decimals if model.predicts_ratings else 4}f}",
+                    help=literal(" ".join([model.summary, *notes])),
+                )
+                if raised := [f":orange-badge[{flag}]" for flag, is_up in flags.items() if is_up]:
+                    st.markdown(" ".join(raised))
     if place is not None:
         _say_how_hidden(list(whys.values()), "count" if ratings.implicit else "rating")
 

@@ -1,5 +1,7 @@
 """Starting the dashboard, and using it as a visitor does."""
 
+import os
+import re
 import socket
 import subprocess
 import sys
@@ -16,11 +18,12 @@ AS_A_HOST = (
 
 
 @contextmanager
-def serve(command=AS_A_PERSON):
+def serve(command=AS_A_PERSON, log=None, **settings):
     """Yields the address of a new server. Waiting for it opens no page, so it is still cold."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    process = subprocess.Popen([sys.executable, "-m", *command, str(port)], cwd=PROJECT)
+    words, environment = [sys.executable, "-m", *command, str(port)], os.environ | settings
+    process = subprocess.Popen(words, cwd=PROJECT, env=environment, stdout=log, stderr=log)
     try:
         for _ in range(600):
             assert process.poll() is None, "the server stopped"
@@ -59,6 +62,31 @@ class App:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        return self.settle()
+
+    def pick(self, picker, method):
+        """Choose one method."""
+        self.press(picker).page.get_by_role("radio", name=method).first.click()
+        return self.settle()
+
+    def picked(self, picker):
+        return self.page.get_by_role("button", name=picker).first.inner_text().split()[-2]
+
+    def search(self, label, text):
+        box = self.page.get_by_role("searchbox", name=re.compile(f"^{label}"))
+        box.fill(text)
+        box.press("Enter")
+        return self.settle()
+
+    def reload(self):
+        return self.open(self.link)
+
+    @property
+    def link(self):
+        return self.page.url.removeprefix(self.address)
 
     def settle(self):
         """Wait until the script has been at rest for a moment, and check that it did not crash."""

@@ -70,7 +70,8 @@ def test_rows_appear_and_cancel_keeps_them_and_adding_runs_one_method(tab, file,
 
         before = runs()
         press(app, "Set parameters").settle()
-        tab.get_by_test_id("stPopoverBody").get_by_role("slider").first.press("Home")
+        (k := tab.get_by_test_id("stPopoverBody").get_by_role("spinbutton").first).fill("1")
+        k.press("Enter")
         press(app.settle(), "Add to the comparison").settle()
         assert runs() == [*before, "item-knn:k=1"]
         assert rmse_shown(app, "item-knn:k=1") != rmse_shown(app, "item-knn")
@@ -86,7 +87,7 @@ def test_tuning_can_be_cancelled_and_its_result_joins_and_repeats(app, file):
     shown = rmse_shown(open_tab(app, "Results"), label)
 
     command = open_tab(app, "Take it away").page.get_by_test_id("stCode").first.inner_text()
-    words = [sys.executable, "-m", *shlex.split(command), "--json"]
+    words = [sys.executable, "-m", *shlex.split(command[command.rindex("recengine e") :]), "--json"]
     printed = json.loads(subprocess.check_output(words, cwd=file.parent))["results"][-1]
     assert (printed["method"], f"{printed['rmse']:.4f}") == (label, shown)
 
@@ -95,10 +96,9 @@ def test_a_miss_links_to_its_explanation(app):
     open_tab(app.open("/evaluate"), "Misses").choose("Method", "user-knn")
     title, user = re.search(r"\n(.+)\nUser (\S+) gave", app.text).groups()
     press(app, "Explain").page.get_by_role("heading", name="Predict", exact=True).wait_for()
-    chosen = app.settle().page.get_by_role("combobox")
-    assert chosen.nth(0).input_value().startswith(f"{user} ")
-    assert chosen.nth(1).input_value().startswith(title)
-    assert app.page.get_by_role("combobox", name="Method to explain").input_value() == "user-knn"
+    assert f"User: {user} ·" in app.settle().text
+    assert f"Item: {title}" in app.text
+    assert app.picked("Method to explain") == "user-knn"
 
 
 def test_downloads_have_the_pages_figures_and_the_report_needs_no_network(app, tmp_path):
@@ -128,5 +128,5 @@ def test_a_test_file_of_ones_own(app, file, tmp_path):
     app.upload(test).see("Your own 2 test ratings").see("In the test file: Left out 1 row")
     expected = rec.compare(rec.load(file), ["bias"], test=rec.load(test)).table["rmse"][0]
     assert rmse_shown(app, "bias") == f"{expected:.4f}"
-    app.go("Data").go("Evaluate").see("Testing on held.csv")
+    app.go("Data").go("Evaluate").reload().see("Testing on held.csv").settle()
     assert "--test held.csv" in open_tab(app, "Take it away").text

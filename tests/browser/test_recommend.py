@@ -4,6 +4,7 @@ import pandas as pd
 
 import recengine as rec
 from recengine.methods.top_n import listable
+from recengine.methods.registry import DEFAULT_RANKER
 from tests.tables import FILES
 
 FOR_CHILDREN = [
@@ -62,28 +63,30 @@ def test_five_childrens_films_give_a_childrens_list(app, movielens):
     assert lists[-1][0] in plain(dialog.inner_text())
 
 
-def test_own_ratings_are_taken_away_and_brought_back(app, tmp_path):
-    open_part(app.open("/recommend"), "Rate it yourself")
-    anyones = titles(app, "own-list")
-    rate(app, "Alien (1979)", 4)
+def test_an_export_leads_to_a_list_that_outlasts_a_reload_and_a_download(app, tmp_path):
+    (export := tmp_path / "letterboxd.csv").write_text(
+        "Date,Name,Year,Letterboxd URI,Rating\n"
+        "2020-01-01,The Matrix,1999,x,4.5\n2020-01-02,Alien,1979,y,5\n2020-01-03,Nowhere,2031,z,3\n"
+    )
+    app.open().upload(export).press("Get your list").see("2 ratings, kept").settle()
     own = titles(app, "own-list")
+    assert "1 title not found" in app.text
+    assert titles(app.reload(), "own-list") == own
     with app.page.expect_download() as download:
-        app.page.get_by_role("button", name="Download your ratings").click()
+        app.press("Download your ratings")
     download.value.save_as(file := tmp_path / "mine.csv")
-    open_part(app.open("/recommend"), "Rate it yourself")
-    assert titles(app, "own-list") == anyones != own
-    app.upload(file).see("1 rating, kept").settle()
+    assert titles(app.press("Start over"), "own-list") != own
+    app.upload(file).see("2 ratings, kept").settle()
     assert titles(app, "own-list") == own
 
 
 def test_why_leads_to_the_explanation_of_that_item(app):
-    first = titles(app.open("/recommend?user=15"), "list-ease")[0]
-    card(app, "list-ease").get_by_role("link", name="Why").first.click()
+    first = titles(app.open("/recommend?user=15&methods=ease:novelty=0.0221"), "list-0")[0]
+    card(app, "list-0").get_by_role("link", name="Why").first.click()
     app.page.get_by_role("heading", name="Predict", exact=True).wait_for()
-    app.settle()
-    assert first in app.page.get_by_role("combobox", name="Item").first.input_value()
-    assert app.page.get_by_role("combobox", name="User").first.input_value().startswith("15 ")
-    assert app.page.get_by_role("combobox", name="Method to explain").input_value() == "ease"
+    assert f"Item: {first} ·" in app.settle().text
+    assert "User: 15 ·" in app.text
+    assert app.picked("Method to explain") == "ease:novelty=0.0221"
 
 
 def test_everyones_lists_are_downloaded(app, textbook):
@@ -91,7 +94,7 @@ def test_everyones_lists_are_downloaded(app, textbook):
     app.page.get_by_role("button", name="Make the file").click()
     with app.page.expect_download() as download:
         app.page.get_by_role("button", name="Download lists.csv").click()
-    expected = rec.method("ease").fit(textbook).recommend(textbook.user_ids.text)
+    expected = rec.method(DEFAULT_RANKER).fit(textbook).recommend(textbook.user_ids.text)
     pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), expected)
 
 

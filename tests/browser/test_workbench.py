@@ -26,38 +26,68 @@ def test_a_deep_link_opens_on_a_cold_server(tab):
 
 
 def test_a_film_found_by_search_carries_to_the_next_page(app):
-    app.open("/similarity").page.get_by_label("Search items").first.fill("toy story")
+    app.open("/similarity").search("Item", "toy story")
     app.see("Compare Toy Story (1995) with").settle()
     assert "Toy Story 2" in app.chart("The most similar items").text_content()
-    app.go("Predict")
-    assert "Toy Story (1995)" in app.page.get_by_role("combobox", name="Item").first.input_value()
+    app.page.get_by_role("radio", name="Toy Story 3").first.click()
+    app.settle().page.get_by_role("tab", name="Map of the items").click()
+    assert "Toy Story 3" in app.chart("The items, placed by their factors").text_content()
+    assert "Item: Toy Story 3 (2010)" in app.go("Predict").text
 
 
 def test_a_search_without_a_match_says_so_and_keeps_the_choice(app):
-    app.open("/predict?user=15").page.get_by_label("Search users").fill("6720")
+    app.open("/predict?user=15").search("User", "6720")
     app.see('There is no user "6720"').settle()
-    assert app.page.get_by_role("combobox", name="User").first.input_value().startswith("15 ")
+    assert "User: 15 ·" in app.text
 
 
 def test_moving_k_redraws_the_weights(app):
     app.open("/predict").page.get_by_role("slider").first.press("Home")
     app.see("item-knn:k=1").settle()
-    assert app.chart(WEIGHTS).locator(".bars .point").count() == 1
+    assert "1 neighbour." in app.text
 
 
-def test_a_pasted_table_becomes_the_data(app):
+def test_nothing_that_is_typed_or_pasted_is_lost(app):
+    def click_cell(column, row):
+        place = {"x": 80 + 90 * column, "y": 35 * 15 / 16 * (row + 1.5)}
+        page.get_by_test_id("stDataFrame").first.click(position=place)
+        page.wait_for_timeout(300)
+
+    def names():
+        cells = page.get_by_test_id("stDataFrame").first.locator("td").all_text_contents()
+        return [cell for cell in cells if cell in ("Zoe", "Abe", "User1")]
+
     page = app.open().page
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.get_by_text("Type a table").click()
     app.settle()
-    page.evaluate("navigator.clipboard.writeText('Zoe\\t1\\t2\\t3\\nYan\\t4\\t\\t5')")
-    row_height = 35 * 15 / 16
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 80, "y": row_height * 5.5})
-    page.wait_for_timeout(300)
+    page.evaluate("navigator.clipboard.writeText('Zoe\\t1\\t2\\t3\\nAbe\\t4\\t\\t5')")
+    click_cell(0, 4)
     page.keyboard.press("Control+v")
     app.settle()
-    assert "Your table · 16 ratings · 5 users" in app.go("Predict").text
-    assert "Zoe" in app.go("Data").chart("The ratings, users by items").text_content()
+    click_cell(0, 7)  # adds a row
+    assert "Your table · 16 ratings · 5 users" in app.settle().go("Baselines").text
+    app.go("Data")
+    click_cell(2, 5)
+    page.keyboard.press("2")
+    page.locator(".gdg-input").wait_for()
+    assert "Your table · 17 ratings" in app.go("Predict").text
+    app.go("Data").reload()
+    assert names() == ["User1", "Zoe", "Abe"]
+    page.get_by_test_id("stDataFrame").first.hover()
+    assert page.get_by_role("button", name="Search").count() == 1
+    assert not page.get_by_role("button", name="Download as CSV").count()
+
+
+def test_on_a_phone_the_menu_closes_and_a_formula_fits(browser, server):
+    with browser.new_context(viewport={"width": 390, "height": 800}) as phone:
+        app = App(page := phone.new_page(), server).open("/similarity?data=textbook")
+        page.get_by_test_id("stExpandSidebarButton").click()
+        page.get_by_test_id("stSidebarNavLink").filter(has_text="Predict").click()
+        app.see("The formula, with these numbers").settle()
+        assert page.get_by_test_id("stExpandSidebarButton").is_visible()
+        formula = page.locator(".katex-display").first
+        assert formula.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
 
 
 def test_the_whole_grid_can_be_downloaded(app):
