@@ -1,30 +1,48 @@
 import streamlit as st
 
 from dashboard.components.widgets import show_note
-from dashboard.evaluate import choices, differences, downloads, results, running, tuning
+from dashboard.evaluate import (
+    choices,
+    differences,
+    downloads,
+    leaderboard,
+    results,
+    running,
+    tuning,
+)
 from dashboard.evaluate.naming import in_full
 from dashboard.navigation import open_page
 from dashboard.state.links import TABS
-from recengine.evaluation.experiment import needs_lists
+from recengine.evaluation.experiment import OneMethod, entries_for
 
 state = open_page(
     "Evaluate",
-    "Which method to use on your data, and how sure that is. Each is judged on ratings that it "
+    "Which method to use on your data, and how sure that is. Each is judged on data that it "
     "has never seen.",
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    entries = choices.methods(state)
-    choices.variant(state)
+    picker = st.container(horizontal=True, width="content")
     options = choices.split(state)
-    ranked = choices.ranking(state, needs_lists(state.ratings, entries))
-    options |= choices.fine_points(state, ranked)
-if "test" in options:
-    options["test"] = choices.test_file(state)
-    if options["test"] is None:
-        st.stop()
-experiment = running.set_up(state.ratings, options)
+    toggle = st.container(width="content")
+    more = st.popover("More", icon=":material/tune:", key="more-evaluate")
+with more:
+    options |= choices.fine_points(state, options)
 with st.container():
+    choices.about(state, options)
+    if "test" in options:
+        options["test"] = choices.test_file(state) or st.stop()
+    experiment = running.set_up(state.ratings, options)
+    with picker:
+        labels = choices.methods(state, experiment)
+        choices.variant(state)
+    methods: list[OneMethod] = [*labels, *leaderboard.handed_in(state)]
+    entries = entries_for(state.ratings, methods) if methods else []
+    with toggle:
+        ranked = choices.ranking(state, experiment.needs_lists(entries))
+    with more:
+        if ranked and "protocol" not in options and (good := choices.good_list(state)):
+            experiment = running.set_up(state.ratings, options | good)
     entries = tuning.still_valid(state, experiment, entries)
 if not entries:
     show_note("Choose at least one method.")
@@ -45,6 +63,7 @@ views = [
     lambda: differences.neighbours(in_full(comparison)),
     lambda: differences.misses(state, comparison),
     lambda: tuning.controls(state, comparison),
+    lambda: leaderboard.show(state, comparison),
     lambda: downloads.take_away(in_full(comparison)),
 ]
 tabs = st.tabs(TABS, **state.bind("evaluate-tab", TABS[0]))

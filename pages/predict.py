@@ -1,7 +1,7 @@
 import streamlit as st
 
 from dashboard.components.methods import pick_method, pick_methods
-from dashboard.components.parameters import main_slider, settings
+from dashboard.components.parameters import main_slider, preset, settings
 from dashboard.components.pickers import pick_chosen
 from dashboard.components.widgets import show_note
 from dashboard.navigation import open_page
@@ -43,6 +43,8 @@ first = DEFAULT_RANKER if ratings.implicit else first
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     label = pick_method(state, "Method to explain", "explained", first, offered)
     settings(state, "explained", label)
+    if is_small(ratings):
+        preset(state, "explained", label)
     main_slider(state, "explained", label)
 
 with side_by_side:

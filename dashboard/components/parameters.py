@@ -29,6 +29,15 @@ def settings(state: View, choice: str, label: str, among: list[str] | None = Non
             _naming(state, label, slot)
 
 
+def preset(state: View, choice: str, label: str) -> None:
+    """The formula of a book or a library, for a method that has some."""
+    if parameter := method(label).Parameters.declared().get("preset"):
+        change = partial(_change, state, choice, label, None)
+        shared = _tied(label, parameter, f"{choice}-book", change)
+        _control(parameter, shared | {"label": "As in", "width": 220})
+        show_deferred_error(f"{choice}-book-refusal")
+
+
 def main_slider(state: View, choice: str, label: str) -> None:
     """For the first parameter that counts something, such as k, as a student likes to move it."""
     model = method(label)

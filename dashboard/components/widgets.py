@@ -14,6 +14,7 @@ from recengine.runtime.export import to_csv
 
 # Long titles are cut short, so that a phone still shows the numbers beside them.
 _LONG_TEXT, _LONG_TEXT_PIXELS = 30, 190
+_LISTED_TERMS = 500
 
 
 def chart(figure: go.Figure, alt: str) -> None:
@@ -33,6 +34,15 @@ def table(rows: pd.DataFrame, columns: dict[str, str], decimals: int = 3, **opti
                 heading, format="%d" if whole else f"%.{decimals}f"
             )
     plain_table(rows[list(columns)], column_config=config, hide_index=True, **options)
+
+
+def terms_table(terms: pd.DataFrame, columns: dict[str, str], file_name: str) -> None:
+    """The terms of a formula: the first ones to see, and all of them to take away."""
+    table(terms.head(_LISTED_TERMS), columns, decimals=6)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download_csv("Download the terms", lambda: terms, file_name)
+        if len(terms) > _LISTED_TERMS:
+            st.caption(f"The first {_LISTED_TERMS} are listed; the download has all.")
 
 
 def plain_table(rows: pd.DataFrame, **options: Any) -> None:

@@ -14,29 +14,38 @@ from dashboard.server.uploads import File, limits
 from dashboard.state.links import OWN_TEST
 from dashboard.state.view import View
 from recengine.dataset.ratings import Ratings
-from recengine.evaluation.experiment import Entry, entries_for
-from recengine.evaluation.ranking import DEFAULT_LENGTH, LONGEST_LIST, usually_liked
+from recengine.evaluation.experiment import Experiment
+from recengine.evaluation.protocols import PROTOCOLS, protocols_for
+from recengine.evaluation.ranking import (
+    DEFAULT_LENGTH,
+    LONGEST_LIST,
+    has_many_repeats,
+    repeat_share,
+    usually_liked,
+)
 from recengine.evaluation.reproducing import load_alike
 from recengine.evaluation.splits import FEWEST_TO_SPLIT, KINDS, Split
 from recengine.methods.registry import DEFAULT_METHOD, METHODS
 from recengine.runtime.estimates import Estimate
 
 _SLOW_SECONDS = 25
-_SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "Ratings a user"}
+_USUAL, _REPEATS = "usually-compared", "repeats"
+_SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "Held out a user"}
 
 
-def methods(state: View) -> list[Entry]:
+def methods(state: View, experiment: Experiment) -> list[str]:
     costs = "; ".join(f"**{name}** {cost}" for name, cost in _slow(state.ratings).items())
     remark = f"Slow on this data, so they run only if you choose them: {costs}." * bool(costs)
-    labels = pick_methods(state, "Methods", state.compared, _usual(state), METHODS, remark=remark)
+    usual = state.choices[_USUAL] = _usual(experiment)
+    labels = pick_methods(state, "Methods", state.compared, usual, METHODS, remark=remark)
     for variant in filter(None, map(state.variants.keep, labels)):
         variant.draft = False  # no slider on another page may take it out of the comparison
-    return [Entry.of(label) for label in labels]
+    return labels
 
 
 def add(state: View, label: str) -> None:
     if state.has_data:
-        chosen = state.choices.get(state.compared, _usual(state))
+        chosen = state.choices.get(state.compared, state.choices.get(_USUAL, []))
         state.choices[state.compared] = list(dict.fromkeys([*chosen, label]))
 
 
@@ -66,15 +75,17 @@ def split(state: View) -> dict[str, Any]:
     titles[OWN_TEST] = "A test file of your own"
     if len(ratings) < FEWEST_TO_SPLIT:
         titles["random"] = "Each rating in turn"
-    if state.choices.get("split") not in titles:
-        state.choices.pop("split", None)
+    protocols = work.run(_protocols, ratings)
+    titles |= {name: f"Protocol: {PROTOCOLS[name].title}" for name in protocols}
     kind: Any = st.selectbox(
         "Hold out",
         titles,
         format_func=titles.__getitem__,
-        width=270,
-        **state.bind("split", "random"),
+        width=340 if state.choices.get("split") in protocols else 270,
+        **state.bind("split", "random", titles),
     )
+    if kind in protocols:
+        return {"protocol": kind}
     if kind == OWN_TEST:
         return {"test": None}
     if kind == "random" and len(ratings) < FEWEST_TO_SPLIT:
@@ -108,36 +119,61 @@ def _cutoff(state: View) -> str:
 def ranking(state: View, needed: bool) -> bool:
     label = "Judge top-n lists"
     if needed:
-        why = "RMSE cannot judge counts, or a method that only ranks."
+        why = "The data, the protocol or one of the methods calls for lists."
         return st.toggle(label, True, disabled=True, help=why)
     how = "Ranks every unseen item for every user, which takes longer."
     return st.toggle(label, help=how, **state.bind("ranking", False))
 
 
-def fine_points(state: View, ranked: bool) -> dict[str, Any]:
-    """The seed and, where lists are judged, what makes a good one."""
-    ratings, seed = state.ratings, Split.declared()["seed"]
-    options: dict[str, Any] = {}
-    with st.popover("More", icon=":material/tune:", key="more-evaluate"):
-        options["seed"] = st.number_input(
-            "Seed", seed.low, seed.high, help=seed.help, **state.bind("seed", seed.default)
+def fine_points(state: View, options: dict[str, Any]) -> dict[str, Any]:
+    """The seed and, where the split can part a user's repeats, whether they count."""
+    seed = Split.declared()["seed"]
+    bound = state.bind("seed", seed.default)
+    more: dict[str, Any] = {
+        "seed": st.number_input("Seed", seed.low, seed.high, help=seed.help, **bound)
+    }
+    by_time = "test" in options or KINDS[options.get("split", "random")].needs_time
+    if by_time and state.ratings.repeats is not None:
+        about = "An item that the user has had before can be listed, and be a hit."
+        more["exclude_seen"] = not st.toggle(
+            "Count repeats", help=about, **state.bind("count-repeats", False)
         )
-        if ranked:
-            options["n"] = st.number_input(
-                "Length of a list", 1, LONGEST_LIST, **state.bind("judged-length", DEFAULT_LENGTH)
+    return more
+
+
+def good_list(state: View) -> dict[str, Any]:
+    """The options that say what makes one, where they are not the default."""
+    ratings, usual = state.ratings, usually_liked(state.ratings)
+    bound = state.bind("judged-length", DEFAULT_LENGTH)
+    n = st.number_input("Length of a list", 1, LONGEST_LIST, **bound)
+    liked = st.number_input(
+        "Liked from",
+        float(ratings.scale.low),
+        float(ratings.scale.high),
+        step=0.5,
+        format="%g",
+        help="A held-out value of at least this makes its item a hit.",
+        **state.bind(f"liked-{ratings.digest}", usual),
+    )
+    return ({"n": n} if n != DEFAULT_LENGTH else {}) | ({"liked": liked} if liked != usual else {})
+
+
+def about(state: View, options: dict[str, Any]) -> None:
+    """What the chosen protocol does; or, where there are many repeats, a way to count them."""
+    ratings = state.ratings
+    if "protocol" in options:
+        st.caption(PROTOCOLS[options["protocol"]].about)
+    elif options.get("exclude_seen", True) and work.run(has_many_repeats, ratings):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            share = work.run(repeat_share, ratings)
+            st.caption(
+                f"In {share:.0%} of the events, someone comes back to an item. "
+                "Here only new finds count.",
+                width="content",
             )
-            usual = usually_liked(ratings)
-            liked = st.number_input(
-                "Liked from",
-                float(ratings.scale.low),
-                float(ratings.scale.high),
-                step=0.5,
-                format="%g",
-                help="A held-out rating of at least this makes its item a hit.",
-                **state.bind(f"liked-{ratings.digest}", usual),
+            st.button(
+                "Count repeats too", on_click=state.choices.update, args=[{"split": _REPEATS}]
             )
-            options["liked"] = None if liked == usual else liked
-    return options
 
 
 def test_file(state: View) -> Ratings | None:
@@ -165,11 +201,15 @@ def test_file(state: View) -> Ratings | None:
     return test
 
 
-def _usual(state: View) -> list[str]:
+def _protocols(ratings: Ratings) -> list[str]:
+    return list(protocols_for(ratings)) if len(ratings) >= FEWEST_TO_SPLIT else []
+
+
+def _usual(experiment: Experiment) -> list[str]:
     """The default comparison, less what would keep the visitor waiting unasked."""
-    slow = _slow(state.ratings)
-    usual = [entry.label for entry in entries_for(state.ratings) if entry.label not in slow]
-    return usual + ["als"] * ("bayes" in slow and "als" not in slow and not state.ratings.implicit)
+    slow, names = _slow(experiment.source), experiment.default_methods
+    stand_in = "bayes" in names and "bayes" in slow and "als" not in slow
+    return [name for name in names if name not in slow] + ["als"] * stand_in
 
 
 def _slow(ratings: Ratings) -> dict[str, Estimate]:

@@ -14,6 +14,7 @@ from recengine.charts.style import shortened
 from recengine.dataset.columns import ITEM, RATING, TITLE, USER
 from recengine.evaluation import slices, wording
 from recengine.evaluation.comparison import Comparison
+from recengine.methods.registry import is_built_in
 
 _NO_PREDICTIONS = "This needs predicted ratings, and here only lists are judged."
 _LONGEST_NAME = 100
@@ -75,12 +76,13 @@ def _list_misses(state: View, comparison: Comparison, label: str) -> None:
             )
             known = user in ratings.user_ids and item in ratings.item_ids
             why_not = None if known else "The user or item is only in the test file."
+            why_not = why_not if is_built_in(outcome.entry.model) else "A file has no working."
             if st.button(
                 "Explain",
                 f"miss-{place}",
                 why_not,
                 type="tertiary",
-                disabled=not known,
+                disabled=bool(why_not),
                 icon=":material/arrow_forward:",
                 icon_position="right",
             ):

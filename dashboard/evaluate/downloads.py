@@ -6,7 +6,7 @@ import sys
 
 import streamlit as st
 
-from dashboard.components.widgets import download_csv
+from dashboard.components.widgets import download, download_csv
 from dashboard.evaluate import running
 from dashboard.server.job_queue import JOB_QUEUE
 from dashboard.server.store import STORE
@@ -17,7 +17,7 @@ from recengine.runtime.estimates import gated_by
 
 
 def take_away(comparison: Comparison) -> None:
-    ratings, sources = comparison.experiment.ratings, sources_of(comparison.experiment)
+    ratings, sources = comparison.experiment.source, sources_of(comparison.experiment)
     command = _as_typed(command_line(comparison, sources))
 
     def report() -> str:
@@ -26,16 +26,11 @@ def take_away(comparison: Comparison) -> None:
         return html_report(comparison, sources, command, curves)
 
     with st.container(horizontal=True):
-        st.download_button(
-            "Report (HTML)",
-            report,
-            "comparison.html",
-            "text/html",
-            on_click="ignore",
-            type="primary",
-            icon=":material/description:",
-        )
+        download("Report (HTML)", report, "comparison.html", type="primary")
         download_csv("Results (CSV)", lambda: comparison.table, "results.csv")
+        download("Table (LaTeX)", comparison.to_latex, "results.tex")
+        download("Table (Markdown)", comparison.to_markdown, "results.md")
+        download_csv("Each user's scores (CSV)", comparison.user_scores, "user-scores.csv")
         if comparison.predicted:
             download_csv("Predictions (CSV)", comparison.predictions, "predictions.csv")
     st.subheader("Repeat this run", anchor=False)
@@ -43,10 +38,9 @@ def take_away(comparison: Comparison) -> None:
         st.caption("This table has no file yet. Save it, and run the lines in the same folder.")
         download_csv("Ratings (CSV)", ratings.events, source.file)
     else:
-        folder = "the project's folder" if source.sample else "the folder that has your data"
-        if source.sample and sources.test:
-            folder += ", with your test file in it"
-        st.caption(f"Run either in {folder}. Every figure but the times comes out the same.")
+        st.caption(
+            "Run either where your files are. Every figure but the times comes out the same."
+        )
     st.code(command, "bash", wrap_lines=True)
     st.code(python_lines(comparison, sources), "python", wrap_lines=True)
 

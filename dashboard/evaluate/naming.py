@@ -5,6 +5,7 @@ from dataclasses import replace
 from dashboard.state.view import View
 from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Entry
+from recengine.methods.registry import is_built_in
 
 
 class _Named(Entry):
@@ -25,7 +26,7 @@ def in_full(comparison: Comparison) -> Comparison:
 
 
 def _named(state: View, entry: Entry) -> Entry:
-    if (variant := state.variants.by_label.get(entry.label)) is None:
+    if not is_built_in(entry.model) or not (variant := state.variants.by_label.get(entry.label)):
         return entry
     renamed = _Named(*entry._replace(model=entry.model.unfitted()))
     renamed.short, renamed.model.colour = variant.name, variant.colour

@@ -31,7 +31,12 @@ def by_metric(comparison: Comparison) -> None:
     table = comparison.table
     for place, metric in enumerate(comparison.metrics):
         if place:
-            st.subheader(f"Top-{comparison.experiment.ranking.n} lists", anchor=False)
+            st.subheader(
+                "Predictions"
+                if metric.is_error
+                else f"Top-{comparison.experiment.ranking.n} lists",
+                anchor=False,
+            )
             st.markdown(literal(verdict(metric, table)))
         show(panels.results(comparison, metric))
         figures(comparison, metric)
@@ -53,7 +58,7 @@ def card(panel: panels.Panel) -> None:
 def figures(comparison: Comparison, metric: Metric) -> None:
     columns = {
         heading: st.column_config.TextColumn(help=literal(meaning), alignment="right")
-        for heading, _, meaning in wording.columns_for(metric).values()
+        for heading, _, meaning in wording.columns_for(metric, comparison).values()
     }
     rows = wording.readable(comparison, metric)
     # Left to itself, the column would fit only its first few rows.

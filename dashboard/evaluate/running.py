@@ -17,7 +17,6 @@ from dashboard.state.view import View
 from recengine.dataset.ratings import Ratings
 from recengine.evaluation.comparison import Comparison, tabulate
 from recengine.evaluation.experiment import Entry, Experiment, Outcome
-from recengine.evaluation.measuring import has_rmse
 from recengine.evaluation.slices import rmse_by_k, with_curves
 from recengine.evaluation.splits import plan_folds
 from recengine.evaluation.workers import ClusterError
@@ -35,7 +34,7 @@ def set_up(ratings: Ratings, options: dict[str, Any]) -> Experiment:
 
 
 def outcome_key(experiment: Experiment, entry: Entry, ranked: bool) -> Hashable:
-    return "outcome", experiment.key, entry.label, experiment.ranking if ranked else None
+    return "outcome", experiment.key, entry.key, ranked, experiment.ranking
 
 
 def keep(experiment: Experiment, outcome: Outcome, ranked: bool) -> Outcome:
@@ -54,7 +53,7 @@ def compare(
     def run(entry: Entry) -> Outcome:
         searches = ()
         with suppress(KeyError):
-            searches = STORE[_searches_key(experiment, entry)]
+            searches = STORE[_searches_key(experiment, entry)] if entry.trials else ()
         outcome = experiment.run(entry, ranked, searches)
         if outcome.interrupted and cluster.scheduler():  # it would fail the others too
             raise ClusterError(outcome.failure)
@@ -93,7 +92,8 @@ def compare(
 
 def sliced(comparison: Comparison, function: Callable[..., Result], *details: Hashable) -> Result:
     """`function(comparison, *details)`, for what depends on the predictions alone."""
-    methods = tuple(comparison.predicted), tuple(in_full(comparison).predicted)
+    keys = (each.entry.key for each in in_full(comparison).outcomes if each.scores)
+    methods = tuple(comparison.predicted), tuple(keys)
     key = function.__name__, comparison.experiment.key, methods, details
     return work.keyed(key, partial(function, comparison, *details))
 
@@ -107,9 +107,10 @@ def curves(comparison: Comparison, get: Callable[..., Any] = work.keyed) -> list
 
 
 def tuned_for(experiment: Experiment, entry: Entry) -> Hashable:
-    """All that a search for this method's settings depends on."""
-    return experiment.key, None if has_rmse(entry.model, experiment.ratings) else experiment.ranking
+    """What a search depends on, whichever settings it starts from."""
+    split, _, *goal = experiment.search_key(entry)
+    return split, *goal
 
 
 def _searches_key(experiment: Experiment, entry: Entry) -> Hashable:
-    return "searches", entry.label, tuned_for(experiment, entry)
+    return "searches", experiment.search_key(entry)

@@ -21,6 +21,7 @@ from recengine.evaluation.comparison import Comparison
 from recengine.evaluation.experiment import Entry, Experiment
 from recengine.evaluation.search import MOST_TRIALS, searchable
 from recengine.evaluation.tuning import tune_within
+from recengine.methods.registry import is_built_in
 
 _BUDGETS = {5: "5 s", 15: "15 s", 60: "1 min", 300: "5 min"}
 
@@ -69,7 +70,7 @@ def still_valid(state: View, experiment: Experiment, entries: list[Entry]) -> li
     """Less the searches that were made for another split, which run again only if asked to."""
     valid = []
     for entry in entries:
-        variant = state.variants.by_label.get(entry.label)
+        variant = state.variants.by_label.get(entry.label) if is_built_in(entry.model) else None
         if entry.trials and (variant is None or variant.tuned_on is None):
             variant = _keep(state, experiment, entry)
         if variant is None or variant.tuned_on is None:

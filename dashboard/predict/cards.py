@@ -8,19 +8,19 @@ import streamlit as st
 from dashboard.components import work
 from dashboard.components.methods import method_tag
 from dashboard.components.text import literal
-from dashboard.components.widgets import chart, download_csv, show_note, table
+from dashboard.components.widgets import chart, download_csv, show_note, terms_table
 from dashboard.state.view import View
 from recengine.charts.explanation import SHOWN_WEIGHTS, interval_line, waterfall, weight_bars
 from recengine.charts.tables import completed_heat_map
 from recengine.dataset import summaries
+from recengine.dataset.columns import NEIGHBOUR
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.scale import Scale
-from recengine.explaining.terms import TERM_COLUMNS, WEIGHT, Explanation
+from recengine.explaining.terms import WEIGHT, Explanation
 from recengine.methods.registry import method
 from recengine.recommending.completion import Completed, completed, unseen_score
 from recengine.runtime.text import counted
 
-_LISTED_TERMS = 500
 _SYMBOLS = (
     "u is the user and i the item; v and j are the neighbouring users and items. r is a rating, "
     "s a similarity, m a mean, μ the global mean, and b a bias or a whole baseline. "
@@ -106,17 +106,10 @@ def reasons(state: View, label: str, user: str, item: str, clip: bool) -> None:
         st.latex(why.worked)
         st.caption(_SYMBOLS)
     _interval_card(why, state.ratings.scale)
-    cut = (
-        f"The first {_LISTED_TERMS} are listed; the download has all."
-        if len(why.terms) > _LISTED_TERMS
-        else None
-    )
-    with st.card("Every term", caption=cut):
-        used = why.terms.dropna(axis="columns", how="all").head(_LISTED_TERMS)
-        headings = {name: name.capitalize() for name in TERM_COLUMNS if name in used}
-        headings.pop("neighbour", None)
-        table(used, headings, decimals=6)
-        download_csv("Download the terms", lambda: why.terms, "terms.csv")
+    with st.card("Every term"):
+        used = why.terms.dropna(axis="columns", how="all")
+        headings = {name: name.capitalize() for name in used if name != NEIGHBOUR}
+        terms_table(why.terms, headings, "terms.csv")
 
 
 def completed_table(state: View, label: str, clip: bool) -> None:

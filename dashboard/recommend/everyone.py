@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components import work
+from dashboard.components.model_file import model_download
 from dashboard.components.widgets import download, show_note, table
 from dashboard.recommend import lists
 from dashboard.recommend.filters import Asked
@@ -52,6 +53,8 @@ def show(state: View, asked: Asked) -> None:
         else:
             st.caption("How the file starts:")
             table(first, {name: name.capitalize() for name in first})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        model_download(ratings, label)
 
 
 def _download(state: View, label: str, asked: Asked, kind: str) -> None:

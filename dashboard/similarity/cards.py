@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.components import work
 from dashboard.components.pickers import pick, pick_chosen
 from dashboard.components.text import literal
-from dashboard.components.widgets import chart, download_csv, show_note
+from dashboard.components.widgets import chart, download_csv, show_note, terms_table
 from dashboard.state.view import View
 from recengine.charts.similarity import measure_bars, neighbour_bars, shared_scatter
 from recengine.charts.tables import similarity_heat_map
@@ -68,7 +68,7 @@ def neighbours_card(ratings: Ratings, side: Side, chosen: str, measure: str) -> 
     ):
         neighbours = work.run(similar, ratings, n=_NEIGHBOURS, measure=measure, **asking)
         if neighbours.empty:
-            show_note(why_no_neighbours(side))
+            show_note(why_no_neighbours(side, neighbours))
         else:
             chart(neighbour_bars(neighbours, side), f"The most similar {side}s")
     return list(neighbours[NEIGHBOUR])
@@ -110,6 +110,10 @@ def pair_cards(state: View, side: Side, chosen: str, neighbours: list[str], meas
         caption=f"x is {first} and y is {second}. They have {shared} in common.",
     ):
         st.latex(pair.worked)
+        if len(terms := pair.terms):
+            with st.expander(f"All {counted(len(terms), 'term')}", expanded=is_small(ratings)):
+                headings = {name: name for name in terms} | {"label": other_side(side).capitalize()}
+                terms_table(terms, headings, "pair-terms.csv")
     with st.grid(2, min_column_width=340):
         with st.card("Shared ratings", caption="On the dotted line, the two ratings are equal."):
             if ratings.implicit:

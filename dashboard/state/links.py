@@ -10,6 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from dashboard.state.view import View
 from recengine.errors import InputError, OptionError
 from recengine.evaluation.experiment import Entry
+from recengine.evaluation.protocols import PROTOCOLS
 from recengine.evaluation.ranking import LONGEST_LIST
 from recengine.evaluation.splits import KINDS, Split
 from recengine.methods.registry import method
@@ -20,7 +21,15 @@ Address = dict[str, list[str]]
 
 OWN_LIST = "Rate it yourself"
 LISTS = ("For a user", "More like this", OWN_LIST, "For everyone")
-TABS = ("Results", "Where they differ", "Neighbours", "Misses", "Tune", "Take it away")
+TABS = (
+    "Results",
+    "Where they differ",
+    "Neighbours",
+    "Misses",
+    "Tune",
+    "Leaderboard",
+    "Take it away",
+)
 SIMILARITY_TABS = ("Neighbours", "Map of the items")
 LONGEST_SHOWN_LIST, MOST_LISTERS, MOST_DAMPING = 50, 3, 100
 LONGEST_FILTER = 2_000
@@ -176,10 +185,11 @@ def _evaluation(state: View) -> dict[str, _Part]:
     }
     return sizes | {
         "methods": _Part(state.compared, _entry, _MOST_VALUES),
-        "split": _Part("split", _among("split", [*KINDS, OWN_TEST])),
+        "split": _Part("split", _among("split", [*KINDS, OWN_TEST, *PROTOCOLS])),
         "cutoff": _Part(state.cutoff, str),
         "seed": _Part("seed", _within(int, declared["seed"].low, declared["seed"].high)),
         "ranking": _Part("ranking", TypeAdapter(bool).validate_python),
+        "repeats": _Part("count-repeats", TypeAdapter(bool).validate_python),
         "n": _Part("judged-length", _within(int, 1, LONGEST_LIST)),
         "liked": _Part(f"liked-{state.ratings.digest}", _within(float, *scale)),
         "tab": _Part("evaluate-tab", _among("tab", TABS)),

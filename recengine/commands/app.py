@@ -32,12 +32,11 @@ def app(
 
 def local_environment() -> dict[str, str]:
     """The larger limits for one's own computer."""
-    import psutil
-
     from recengine.runtime.app_settings import variable
+    from recengine.runtime.machine import memory
 
     settings = {
-        "memory_mb": int(0.7 * psutil.virtual_memory().total / MEGABYTE),
+        "memory_mb": int(0.7 * memory() / MEGABYTE),
         "max_ratings": LIMITS.ratings,
         "max_fit_seconds": 24 * 3_600,
         "keep_minutes": 24 * 60,

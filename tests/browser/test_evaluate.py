@@ -3,6 +3,7 @@ import re
 import shlex
 import subprocess
 import sys
+import zipfile
 
 import pandas as pd
 import pytest
@@ -130,3 +131,24 @@ def test_a_test_file_of_ones_own(app, file, tmp_path):
     assert rmse_shown(app, "bias") == f"{expected:.4f}"
     app.go("Data").go("Evaluate").reload().see("Testing on held.csv").settle()
     assert "--test held.csv" in open_tab(app, "Take it away").text
+
+
+def test_a_class_gets_a_leaderboard_and_the_best_method_a_file(app, file, tmp_path):
+    app.open().upload(file).open(f"/evaluate{app.link[1:]}&methods=bias&tab=Leaderboard")
+    model = rec.load_model(download(app, "Download the model").path())
+    assert (model.label, len(model.ratings)) == ("bias", len(pd.read_csv(file)))
+
+    with zipfile.ZipFile(download(app, "Training ratings and pairs").path()) as task:
+        assert task.namelist() == ["train.csv", "pairs.csv"]
+        train, pairs = (pd.read_csv(task.open(name)) for name in task.namelist())
+    answers = {
+        "ana": pairs.assign(prediction=train["rating"].mean()),
+        "bo": pairs.assign(prediction=1),
+        "cy": pairs.assign(prediction=3)[1:],
+    }
+    for name, rows in answers.items():
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    app.upload([tmp_path / f"{name}.csv" for name in answers]).see("cy failed").settle()
+    expected = rec.compare(rec.load(file), ["global-mean"]).table["rmse"][0]
+    assert rmse_shown(app, "ana") == f"{expected:.4f}" < rmse_shown(app, "bo")
+    assert rmse_shown(app.reload(), "ana") == f"{expected:.4f}"

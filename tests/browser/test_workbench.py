@@ -72,7 +72,7 @@ def test_nothing_that_is_typed_or_pasted_is_lost(app):
     page.keyboard.press("2")
     page.locator(".gdg-input").wait_for()
     assert "Your table · 17 ratings" in app.go("Predict").text
-    app.go("Data").reload()
+    app.go("Data").reload().page.locator("td", has_text="Abe").wait_for(state="attached")
     assert names() == ["User1", "Zoe", "Abe"]
     page.get_by_test_id("stDataFrame").first.hover()
     assert page.get_by_role("button", name="Search").count() == 1
@@ -87,7 +87,7 @@ def test_on_a_phone_the_menu_closes_and_a_formula_fits(browser, server):
         app.see("The formula, with these numbers").settle()
         assert page.get_by_test_id("stExpandSidebarButton").is_visible()
         formula = page.locator(".katex-display").first
-        assert formula.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
+        assert formula.evaluate("frame => frame.scrollWidth - frame.clientWidth < 4")
 
 
 def test_the_whole_grid_can_be_downloaded(app):

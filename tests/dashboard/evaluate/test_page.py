@@ -11,18 +11,29 @@ from streamlit.testing.v1 import AppTest
 import recengine as rec
 from dashboard.evaluate import tuning
 from dashboard.server.datasets import Dataset
+from dashboard.server.uploads import File
 from dashboard.state.view import UPLOADED, View
 from recengine.evaluation import wording
 from recengine.evaluation.experiment import Experiment
+from recengine.evaluation.protocols import PROTOCOLS
 from recengine.methods.baselines import UserMean
 from recengine.methods.factors.bayes import Bayes
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.export import to_csv
 from recengine.runtime.locations import PROJECT
+from tests.dashboard.test_pages import press, said
 from tests.evaluation.helpers import dated_frame, dated_ratings, figures, run
 from tests.tables import FILES, from_rows, random_frame, random_ratings
 
-TABS = ["Results", "Where they differ", "Neighbours", "Misses", "Tune", "Take it away"]
+TABS = [
+    "Results",
+    "Where they differ",
+    "Neighbours",
+    "Misses",
+    "Tune",
+    "Leaderboard",
+    "Take it away",
+]
 
 
 class Page:
@@ -62,7 +73,7 @@ def assert_repeats(page):
         timeless = [name for name in table if name not in ("Fit", "Predict", "Rank")]
         again = wording.readable(result, metric)
         assert again[timeless].to_numpy().tolist() == table[timeless].to_numpy().tolist()
-    status, output = run(*shlex.split(command)[1:], "--json")
+    status, output = run(*shlex.split(command[command.rindex("recengine e") :])[1:], "--json")
     assert status == 0
     printed = pd.DataFrame(json.loads(output)["results"]).astype(result.table.dtypes)
     pd.testing.assert_frame_equal(figures(printed), figures(result.table), check_exact=True)
@@ -114,7 +125,7 @@ def test_the_lines_repeat_a_table_that_had_no_file(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("ratings", "said"),
+    ("ratings", "words"),
     [
         (lambda: rec.sample("textbook"), "each is held out in turn"),
         (lambda: from_rows([("a", n, n % 5) for n in range(9)]), "one user cannot show"),
@@ -123,15 +134,15 @@ def test_the_lines_repeat_a_table_that_had_no_file(tmp_path, monkeypatch):
         (lambda: rec.load(FILES / "purchases.csv"), "only lists are judged"),
     ],
 )
-def test_every_tab_works_on_odd_tables_or_says_why_not(ratings, said, brief_tuning):
+def test_every_tab_works_on_odd_tables_or_says_why_not(ratings, words, brief_tuning):
     page = Page(ratings())
     for name in TABS:
         app = page.tab(name)
         assert not app.error
         assert not app.warning
-        assert said in " ".join(each.value for each in (*app.markdown, *app.caption, *app.info))
+        assert words in said(app)
         tab = app.tabs[TABS.index(name)]
-        assert tab.get("plotly_chart") or tab.info or tab.code or tab.button
+        assert tab.get("plotly_chart") or tab.info or tab.code or tab.button or tab.caption
     app = page.tune()
     assert app.get("plotly_chart") or "Tuning needs at least" in app.error[0].value
 
@@ -171,3 +182,48 @@ def test_a_slow_method_shows_its_cost_and_waits_to_be_chosen(monkeypatch):
     methods = set(app.dataframe[0].value["Method"])
     assert "als" in methods
     assert "bayes" not in methods
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_protocol_is_one_choice_and_its_lines_repeat_it(protocol, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = dated_frame(0)
+    pd.concat([frame, frame.assign(timestamp=frame["timestamp"] + 9)[::3]]).to_csv(
+        "a.csv", index=False
+    )
+    page = Page(rec.load("a.csv"), compared=["bias", "popular"], split=protocol)
+    expected = rec.compare(rec.load("a.csv"), ["bias"], protocol=protocol)
+    app = page.tab("Results")
+    assert not app.error
+    if app.tabs:
+        assert assert_repeats(page).experiment.key == expected.experiment.key
+    else:
+        assert "cannot tell new items apart" in said(app)
+
+
+def test_where_many_events_are_repeats_one_click_counts_them():
+    frame = dated_frame(0).drop(columns="rating")
+    again = frame.assign(timestamp=frame["timestamp"].max() + 9)
+    app = Page(rec.load(pd.concat([frame, again]))).tab("Results")
+    assert "In 50% of the events, someone comes back" in said(app)
+    assert "a repeat can be a hit" in said(press(app, "Count repeats too"))
+
+
+def test_files_join_the_comparison_and_a_wrong_one_stops_no_other():
+    ratings = dated_ratings(33)
+    page = Page(ratings, compared=["bias"])
+    [(_, test)] = rec.split(ratings)
+    truth = test.to_frame()[["user", "item", "rating"]].rename(columns={"rating": "prediction"})
+    for name, rows in {
+        "ana.csv": truth,
+        "bias.csv": truth.assign(prediction=3),
+        "cy.csv": truth[1:],
+    }.items():
+        page.state.for_this_data("handed in").things[name] = File(name, name, to_csv(rows))
+    app = page.tab("Leaderboard")
+    table = app.dataframe[0].value
+    assert (table["Method"][0], table["RMSE"][0]) == ("ana", "0.0000")
+    assert set(table["Method"]) == {"ana", "bias", "bias (2)"}
+    assert "cy failed. It lacks 1 of" in said(app)
+    for name in TABS:
+        assert not page.tab(name).error
