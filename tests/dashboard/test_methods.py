@@ -61,7 +61,9 @@ def test_variants_that_differ_in_their_last_parameter_are_told_apart():
 def test_what_tuning_found_leads_on_and_another_split_does_not_tune_again(
     brief_tuning, monkeypatch
 ):
-    app = visit("evaluate", random_ratings(2, users=60), methods="user-knn:k=1", tab="Tune")
+    app = visit(
+        "evaluate", random_ratings(2, users=60), methods="user-knn:k=1,damping=0", tab="Tune"
+    )
     app = press(app, "Tune")
     variants = view(app).variants.by_label
     [found] = [label for label, each in variants.items() if each.name == "user-knn tuned"]
