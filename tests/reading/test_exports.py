@@ -61,7 +61,7 @@ def test_books_go_by_isbn_or_by_title_and_author():
         ("Léon: The Professional", 1994, "293"),
         ("Rocky 2", 1979, "2409"),
         ("Ice Age: The Meltdown", 2006, "44022"),
-        ("Hellboy: The Seeds of Creation", 2004, None),
+        ("Inception: The Making Of", 2010, None),
         ("Hansel & Gretel", 2013, None),
         ("Runaway", 2010, None),
         ("Toy Story 4", 2010, None),

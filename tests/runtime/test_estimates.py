@@ -1,7 +1,5 @@
 import tracemalloc
-from types import SimpleNamespace
 
-import psutil
 import pytest
 
 import recengine as rec
@@ -32,7 +30,7 @@ def test_a_fit_stays_within_its_estimate(name, rows):
 
 
 def test_what_cannot_fit_is_refused_with_the_figure_and_a_way_forward(rows, monkeypatch):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=20e6))
+    monkeypatch.setattr("recengine.runtime.estimates.memory", lambda: 20e6)
     ratings = from_rows(rows)
     rec.method("svd", factors=2, epochs=1).fit(ratings)
     with pytest.raises(rec.InputError, match=r"about \d+ MB.*room for 20 MB.*smaller parameters"):

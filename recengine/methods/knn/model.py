@@ -61,6 +61,7 @@ class Pairs(NamedTuple):
 
 class Neighbourhood(Method[Settings]):
     suits_implicit = False
+    learns_on_opening = True
 
     @property
     def scores_a_batch(self) -> int:
