@@ -111,6 +111,8 @@ class Gate:
         self.open = opened.touch
 
         class Gated(Bias):
+            name = "bias"
+
             def learn(self, ratings):
                 reached.sign()
                 try:

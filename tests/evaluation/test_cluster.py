@@ -72,6 +72,15 @@ def test_every_method_gives_the_local_figures(cluster):
     assert_same(there, rec.compare(*given, **FOLDS))
 
 
+def test_files_and_a_papers_protocol_give_the_local_figures(cluster):
+    ratings, options = dated_ratings(0), {"split": "users", "metrics": ["mrr", "gini", "mae"]}
+    [(_, test)] = rec.split(ratings, "users")
+    methods = ["bias:tuned=2,tuned_for=mrr@3", rec.predictions(test.to_frame().assign(rating=3))]
+    there = rec.compare(ratings, methods, scheduler=cluster.address, **options)
+    assert there.table["mae"].notna().all()
+    assert_same(there, rec.compare(ratings, methods, **options))
+
+
 @pytest.mark.parametrize("name", ["user-knn", "similarity-sum"])
 def test_tuning_gives_the_local_trials(cluster, name):
     given = dated_ratings(0), name, 19, 2
@@ -113,7 +122,7 @@ def test_the_run_outlives_every_worker_that_had_the_data(cluster, gate, meanwhil
         cluster.kill(pid)
     gate.open()
     cluster.staff(2)
-    assert_same(running.result(), rec.compare(dated_ratings(0), ["bias", "bias"]))
+    assert_same(running.result(), rec.compare(dated_ratings(0), methods))
 
 
 def test_workers_are_not_given_up_while_another_thread_counts_them(cluster, monkeypatch):

@@ -33,7 +33,7 @@ def test_noise_in_the_test_ratings_changes_no_model(name, options, monkeypatch):
         monkeypatch.setattr(Method, "fit", lambda *given: models.append(fit(*given)) or models[-1])
         experiment = Experiment(ratings, **options)
         outcome = experiment.run_or_raise(entry, ranked=False)
-        trials = [each.trials.to_dict() for each in outcome.searches[-1:]]
+        trials = [each.trials.to_csv() for each in outcome.searches[-1:]]
         everything = models[-1].recommend(all_pairs(ratings)[0], n=99).to_dict("list")
         predicted = outcome.scores and list(
             outcome.scores.values[-len(experiment.folds.test(-1)) :]
