@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from recengine.dataset.columns import NEIGHBOUR, RATING
+from recengine.dataset.dislikes import disliked
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import CONTRIBUTION, TERM, Explanation
 from recengine.runtime.text import counted
@@ -15,12 +16,19 @@ _WORTH_NAMING = 0.2
 
 
 def reason(ratings: Ratings, why: Explanation) -> str:
-    """The largest terms of an explanation, in words."""
+    """The method's own words, or else the largest terms. No dislike is given as a reason."""
+    if why.reason:
+        return why.reason
     helping = why.terms[why.terms[CONTRIBUTION] > 0]
     helping = helping.sort_values(CONTRIBUTION, ascending=False, kind="stable")
-    neighbours = helping[helping[NEIGHBOUR].notna()]
+    others, neighbours = helping[helping[NEIGHBOUR].isna()], helping[helping[NEIGHBOUR].notna()]
+    if len(neighbours) and not ratings.implicit:
+        values = neighbours[RATING].to_numpy()
+        if why.neighbour_side == "user":  # they are cited together, by their mean
+            values = np.full(len(values), values.mean())
+        neighbours = neighbours[~disliked(ratings.scale, values)]
     if neighbours.empty:
-        return _without_neighbours(ratings, why, helping)
+        return _without_neighbours(ratings, why, others)
     if why.neighbour_side == "user":
         # Those with opposite tastes help too where they disliked it, so nobody is called similar.
         raters = _rated_by(ratings, neighbours[RATING].to_numpy(), "neighbouring user")

@@ -7,7 +7,11 @@ from recengine.methods.base import AnyMethod, Method
 from recengine.methods.factors import als, bayes, sgd
 from recengine.methods.function import Function, FunctionMethod
 from recengine.methods.knn import slope_one, textbook, user_item
-from recengine.methods.lists import ease, ials, popular
+from recengine.methods.lists import ease, ials
+from recengine.methods.lists.baselines import BuyAgain, Random
+from recengine.methods.lists.content import Content
+from recengine.methods.lists.hybrid.model import Hybrid
+from recengine.methods.lists.popular import Popular
 from recengine.runtime.parameters import unknown_name
 
 _BY_FAMILY: dict[str, tuple[type[AnyMethod], ...]] = {
@@ -22,14 +26,14 @@ _BY_FAMILY: dict[str, tuple[type[AnyMethod], ...]] = {
     "Neighbours": (user_item.UserKnn, user_item.ItemKnn, slope_one.SlopeOne),
     "Factors": (sgd.Svd, sgd.Svdpp, sgd.Nmf, als.Als),
     "Most accurate": (bayes.Bayes, blend.Blend),
-    "Lists": (popular.Popular, ease.Ease, ials.Ials),
+    "Lists": (Hybrid, ease.Ease, ials.Ials, Content, Popular, BuyAgain, Random),
 }
 FAMILIES = {title: tuple(each.name for each in family) for title, family in _BY_FAMILY.items()}
 """The names of the methods, under the title of their family."""
 METHODS = {each.name: each for family in _BY_FAMILY.values() for each in family}
 
 DEFAULT_METHOD = user_item.ItemKnn.name
-DEFAULT_RANKER = ease.Ease.name
+DEFAULT_RANKER = Hybrid.name
 """For lists: the lowest error in predicted ratings does not make the best top ten."""
 
 

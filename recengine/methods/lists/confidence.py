@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recengine.dataset.arrays import Floats
+from recengine.dataset.dislikes import disliked
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.scale import Scale
 
@@ -15,7 +16,7 @@ class Strength(NamedTuple):
     """Above 0, and 1 for a typical good one: the median count, or 4 of 1 to 5 stars.
 
     Counts grow by their logarithm, so that one binge does not drown a history. Ratings are moved
-    onto 1 to 5 and squared, so that a disliked item says little.
+    onto 1 to 5 and squared.
     """
 
     scale: Scale
@@ -37,3 +38,9 @@ class Strength(NamedTuple):
             return np.ones(len(values))
         stars = 1 + 4 * np.clip((values - low) / (high - low), 0, 1)
         return np.asarray((stars / 4) ** 2)
+
+    def liking(self, values: Floats) -> Floats:
+        """The strength with which an item draws its own rater: none, if they disliked it."""
+        if self.typical_count is not None:
+            return self(values)
+        return self(values) * ~disliked(self.scale, values)

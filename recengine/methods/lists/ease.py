@@ -8,6 +8,7 @@ from recengine.dataset.arrays import UNKNOWN, Floats
 from recengine.dataset.columns import NEIGHBOUR, RATING
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse
 from recengine.explaining import latex
 from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
 from recengine.methods.base import lacking_ratings
@@ -86,6 +87,7 @@ class Ease(Ranker[EaseParameters]):
         totals = np.bincount(ratings.item_codes, squares, len(ratings.catalogue))
         self._start = _POPULARITY * totals / len(ratings.users)
         self._counts = np.maximum(ratings.counts("item"), 1)
+        self._discounts = self._counts**-chosen.novelty
         self._weights = fit_weights(
             ratings.by_user.with_values(np.sqrt(squares)),
             chosen.reg + chosen.popular_reg * totals,
@@ -113,9 +115,21 @@ class Ease(Ranker[EaseParameters]):
         left = is_newcomer * _HANDFUL / np.maximum(_HANDFUL, counts)
         return np.asarray(chosen.novelty + left * chosen.newcomer_novelty)
 
+    def sums(self, histories: Sparse) -> Floats:
+        """Each row's weighted sum of its items' weights toward every item."""
+        sums = self._weights.times(histories.where(histories.values != 0))
+        sums *= self._discounts
+        sums += _ROUNDER
+        sums -= _ROUNDER
+        return sums
+
+    def toward(self, item: int) -> Floats:
+        """Every item's weight toward this one, as in `sums`."""
+        return np.asarray(self._weights.toward(item) * self._discounts[item])
+
     def score_items(self, queries: Queries) -> Floats:
         histories = queries.histories()
-        histories = histories.with_values(self._strength(histories.values))
+        histories = histories.with_values(self._strength.liking(histories.values))
         scores, novelties = np.empty((len(queries), histories.width)), self._novelties(queries)
 
         def score(first: int) -> None:
@@ -144,7 +158,7 @@ class Ease(Ranker[EaseParameters]):
             fallback = f"{lacking_ratings(False, True)}, so this is the item's popularity alone."
             return Reasoning(list_terms(base), ("p_i",), fallback)
         weights = self._weights.toward(item)[items] * self._counts[item] ** -novelty
-        strengths = self._strength(values)
+        strengths = self._strength.liking(values)
         order = np.argsort(-strengths * weights, kind="stable")
         items, values = items[order], values[order]
         weights, strengths = weights[order], strengths[order]

@@ -10,9 +10,9 @@ from sklearn.linear_model import Ridge
 import recengine as rec
 from benchmarks.contenders.top_ten import judge
 from benchmarks.race import reference_split
+from recengine.methods.filters import listable
 from recengine.methods.lists.confidence import Strength
 from recengine.methods.lists.gram import inverse_gram
-from recengine.methods.top_n import listable
 from tests.tables import from_rows, random_frame, random_ratings
 
 
@@ -26,7 +26,7 @@ def ridge_scores(frame, reg, popular_reg, novelty):
     for item in table:
         others = table.columns.drop(item)
         weights = Ridge(1, fit_intercept=False).fit((x / roots)[others], x[item]).coef_
-        personal = (strengths / roots)[others] @ weights / table[item].count() ** novelty
+        personal = (strengths * (table > 2) / roots)[others] @ weights / table[item].count() ** novelty
         scores[item] = personal + 0.001 * (x[item] ** 2).mean()
     return pd.DataFrame(scores)
 
@@ -100,9 +100,10 @@ def test_on_the_sample_it_is_small_and_far_ahead_of_popular(movielens):
 def test_five_well_known_childrens_films_nearly_always_give_a_childrens_list(movielens):
     model, random = rec.method("ease").fit(movielens), np.random.default_rng(0)
     cartoons = np.flatnonzero(
-        listable(movielens, "Children", 90) & listable(movielens, "Animation")
+        listable(movielens, genres="Children", min_ratings=90)
+        & listable(movielens, genres="Animation")
     )
-    suitable = listable(movielens, ["Children", "Animation"])
+    suitable = listable(movielens, genres=["Children", "Animation"])
     counts = []
     for _ in range(100):
         rated = dict.fromkeys(movielens.item_ids.ids(random.choice(cartoons, 5, replace=False)), 5)

@@ -1,0 +1,76 @@
+"""Sets part of the training events aside, as questions with known answers for the mix."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from recengine.dataset.arrays import Codes, Flags
+from recengine.dataset.query import Queries
+from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse
+from recengine.methods.lists.hybrid.sequences import event_starts, in_order
+
+MOST_QUESTIONS = 12_000
+_MOST_CUTS = 12
+_HELD_OUT = 0.15
+
+
+class Questions(NamedTuple):
+    queries: Queries
+    answers: Sparse
+    """A row a query: what that person went on to have."""
+
+
+class Validation(NamedTuple):
+    earlier: Ratings
+    """Holds none of the answers."""
+    questions: list[Questions]
+
+
+def has_order(ratings: Ratings) -> bool:
+    """Whether most of those with several events had them at several times."""
+    if ratings.timestamps is None:
+        return False
+    starts, times = event_starts(ratings), ratings.log().moments()
+    firsts, several = starts[:-1][np.diff(starts) > 0], np.diff(starts)[np.diff(starts) > 0] > 1
+    varied = np.maximum.reduceat(times, firsts) > np.minimum.reduceat(times, firsts)
+    return bool(2 * varied.sum() > several.sum())
+
+
+def by_time(ratings: Ratings) -> Validation:
+    """Each question is a user's next moment. Where users are few, each is asked several."""
+    order, later = in_order(ratings)
+    users, back = ratings.log().users, np.empty_like(later)
+    back[order] = later
+    moments = np.zeros(len(ratings.user_ids), np.int32)
+    np.maximum.at(moments, users, back + 1)
+    asked = _some(moments > 1)
+    most = np.clip(MOST_QUESTIONS // asked.sum(), 1, _MOST_CUTS)
+    cuts = asked * np.clip((_HELD_OUT * moments).astype(np.int32), 1, most)
+    cuts = cuts[users]
+    questions = [
+        _questions(ratings, (cuts > cut) & (back > cut), (cuts > cut) & (back == cut))
+        for cut in range(cuts.max())
+    ]
+    return Validation(ratings.of_events(back >= cuts), questions)
+
+
+def at_random(ratings: Ratings) -> Validation:
+    """For data without an order: the answers are some of each user's events."""
+    users = ratings.log().users
+    asked = _some(ratings.counts("user") > 1)[users]
+    held = asked & (np.random.default_rng(0).random(len(users)) < _HELD_OUT)
+    held[event_starts(ratings)[0]] &= not held.all()
+    return Validation(ratings.of_events(~held), [_questions(ratings, asked & ~held, held)])
+
+
+def _some(users: Flags) -> Flags:
+    kept = np.zeros(len(users), bool)
+    kept[np.random.default_rng(0).permutation(np.flatnonzero(users))[:MOST_QUESTIONS]] = True
+    return kept
+
+
+def _questions(ratings: Ratings, known: Flags, answers: Flags) -> Questions:
+    before, after = ratings.of_events(known), ratings.of_events(answers)
+    users: Codes = np.intersect1d(before.with_ratings("user"), after.with_ratings("user"))
+    return Questions(Queries(users, before, users, False), after.by_user.take(users))
