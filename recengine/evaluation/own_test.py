@@ -10,6 +10,7 @@ from recengine.runtime.text import quoted
 _FAR = 0.25
 """As a share of the training range: a new half star is not another scale."""
 _NO_ACCIDENT = 1e-3
+_STRAYS, _MOST_OUTSIDE = 2, 0.1
 
 
 def aligned(ratings: Ratings, test: Ratings) -> tuple[Ratings, Ratings]:
@@ -50,6 +51,13 @@ def require_comparable(ratings: Ratings, own: Ratings, role: str) -> None:
         raise DataError(
             f"The {role} values were read as counts, but the training values are ratings. If they "
             'are ratings too, load them with feedback="explicit".'
+        )
+    changes = own.report.changes if own.report else []
+    outside = sum(each.size for each in changes if each.reason.startswith("outside the scale"))
+    if outside > max(_STRAYS, _MOST_OUTSIDE * len(own)):  # what is left of them would pass
+        raise DataError(
+            f"{outside:,} of the {role} ratings lie outside the scale of {own.scale}, so they seem "
+            "to be on another scale. Bring them to the same one."
         )
     if _on_another_scale(ratings, own):
         raise DataError(

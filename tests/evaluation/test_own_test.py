@@ -39,6 +39,13 @@ def test_new_half_stars_and_a_scale_that_is_set_are_the_same_scale():
     assert judged(TRAIN, TEST.assign(rating=TEST["rating"] * 2), scale=(1, 10)).metrics
 
 
+def test_a_scale_that_is_set_does_not_trim_another_to_fit():
+    with pytest.raises(rec.DataError, match="outside the scale of 1 to 5, so they seem"):
+        judged(TRAIN, TEST.assign(rating=TEST["rating"] * 2), scale=(1, 5))
+    typo = TEST["rating"].mask(TEST.index == 0, 44)
+    assert judged(TRAIN, TEST.assign(rating=typo), scale=(1, 5)).metrics
+
+
 def test_nothing_in_common_is_refused_and_one_side_in_common_is_said():
     strangers, novelties = ({side: "new " + TEST[side]} for side in ("user", "item"))
     with pytest.raises(rec.DataError, match="share no user and no item"):
