@@ -9,6 +9,7 @@ from dashboard.navigation import open_page
 from dashboard.state.view import TYPED
 from recengine.charts import overview as charts
 from recengine.dataset import summaries
+from recengine.evaluation.splits import noun_for
 
 state = open_page(
     "Data",
@@ -33,9 +34,9 @@ with kept:
     retention.notice(state)
 ratings = state.ratings
 counted = ratings.implicit
-entries = "interactions" if counted else "ratings"
+entries = noun_for(ratings)
 
-with st.grid(6, min_column_width=130):
+with st.grid(6, min_column_width=120):
     pairs = "Pairs of a user and an item. Each has a count, in place of a rating."
     st.metric(entries.capitalize(), f"{len(ratings):,}", border=True, help=pairs * counted or None)
     st.metric("Users", f"{len(ratings.users):,}", border=True)

@@ -10,7 +10,7 @@ from dashboard.components.parameters import settings
 from dashboard.components.pickers import LABEL_HEIGHT, pick_chosen
 from dashboard.components.text import literal
 from dashboard.navigation import page
-from dashboard.recommend import lists
+from dashboard.recommend import lists, signals
 from dashboard.recommend.filters import Asked
 from dashboard.state.links import MOST_LISTERS, Address, address_of
 from dashboard.state.view import View
@@ -44,6 +44,8 @@ def show(state: View, asked: Asked) -> None:
                 lists.show_list(ratings, label, user, asked, partial(_link, predict, label))
                 settings(state, "listers", label, labels)
     lists.explain_columns(ratings)
+    for label in labels:
+        signals.show(state, label)
 
 
 def _link(predict: Address, label: str, item: str) -> None:

@@ -27,7 +27,12 @@ def items_card(state: View) -> None:
     ratings, ids = state.ratings, state.ratings.item_ids
     doing = "Mark a handful that you like" if ratings.implicit else "Rate a handful that you know"
     caption = f"{doing}. Press a choice again to take it back."
-    with st.card("Items to rate", caption=caption, key="to-rate", height="content"):
+    with st.card(
+        "Items to choose from" if ratings.implicit else "Items to rate",
+        caption=caption,
+        key="to-rate",
+        height="content",
+    ):
         query = st.text_input(
             "Search items",
             key=f"search-to-rate-{ratings.digest}",
@@ -57,7 +62,8 @@ def items_card(state: View) -> None:
 
 
 def own_card(state: View) -> None:
-    with st.card("Your ratings", key="own-ratings", height="content"):
+    noun = "choice" if state.ratings.implicit else "rating"
+    with st.card(f"Your {noun}s", key="own-ratings", height="content"):
         listing = st.container()
         _bring_back(state)
         rated, kept = own_ratings.rated(state), own_ratings.belonging(state).things
@@ -66,11 +72,11 @@ def own_card(state: View) -> None:
         _rows(state, "own", list(islice(known, _OWN_SHOWN)))
         more = " The latest are shown; search for any other." * (len(kept) > _OWN_SHOWN)
         until = f"kept for this browser until {lifetime()} after their last use"
-        st.caption(f"{counted(len(rated), 'rating')}, {until}.{more}")
+        st.caption(f"{counted(len(rated), noun)}, {until}.{more}")
         if rated:
             with st.container(horizontal=True):
                 rows = partial(as_table, state.ratings, rated)
-                download_csv("Download your ratings", rows, "my-ratings.csv")
+                download_csv(f"Download your {noun}s", rows, "my-ratings.csv")
                 st.button(
                     "Start over", icon=":material/delete:", on_click=_start_over, args=[state]
                 )

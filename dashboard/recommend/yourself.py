@@ -33,7 +33,7 @@ def show(state: View, asked: Asked) -> None:
         with st.card("Your list", key="own-list", height="content"):
             label = lists.choose_method(state)
             if not rated:
-                show_note("This list would suit anyone. Rate a few items to make it yours.")
+                show_note("This list would suit anyone. Mark a few items to make it yours.")
             lists.show_list(ratings, label, rated, asked, partial(_why_button, state, label, rated))
             lists.explain_columns(ratings)
         if rated:

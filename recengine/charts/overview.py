@@ -43,7 +43,7 @@ def count_bars(ranges: pd.Series) -> go.Figure:
     bars = go.Bar(
         x=ranges.index, y=ranges, marker_color=ACCENT, hovertemplate="%{y:,} at %{x}<extra></extra>"
     )
-    drawn = figure(bars, x="Count", y="Number of interactions", height=_HEIGHT)
+    drawn = figure(bars, x="Count", y="Pairs of a user and an item", height=_HEIGHT)
     return drawn.update_xaxes(type="category")
 
 
@@ -97,3 +97,10 @@ def rater_bars(generous: pd.DataFrame, harsh: pd.DataFrame) -> go.Figure:
     return signed_bars(
         raters["label"], raters["bias"], notes, x="Bias: harsh to generous", y="User"
     )
+
+
+def signal_bars(signals: pd.DataFrame, colour: str) -> go.Figure:
+    """The table of a model's `signals`."""
+    notes = [f"{share:.0%}" for share in signals["share"]]
+    bars = signed_bars(signals["signal"], signals["share"], notes, x="Share", y="", colour=colour)
+    return bars.update_xaxes(tickformat=".0%")

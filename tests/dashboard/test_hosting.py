@@ -101,5 +101,5 @@ def test_evaluate_gives_the_same_figures_on_a_cluster_and_says_when_it_is_gone(t
         assert sum(done.values()) >= len(methods)
         cluster.scheduler.kill()
         visitor.open("evaluate", data=link, methods="user-mean")
-        assert "cluster" in said(visitor)
+        assert "No Dask scheduler answers" in said(visitor)
         assert cluster.address not in said(visitor)
