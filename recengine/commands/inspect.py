@@ -37,6 +37,7 @@ def inspect(
             sizes
             | {"scale": ratings.scale, "mean": ratings.mean, "implicit": ratings.implicit}
             | {"sheet": report.sheet, "layout": report.layout, "columns": report.chosen}
+            | {"time_unit": report.time_unit, "attributes": report.attributes}
             | {"decisions": report.decisions, "doubts": report.doubts}
             | {
                 "changes": [

@@ -1,38 +1,55 @@
-"""The items' titles and attributes, from a table of their own or from beside the ratings."""
+"""The items' titles and attributes, from a table with a row an item."""
 
+import re
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.dataset.arrays import UNKNOWN
 from recengine.dataset.catalogue import Catalogue
 from recengine.dataset.columns import GENRES
 from recengine.dataset.ids import Ids, as_text
 from recengine.dataset.ratings import Ratings
-from recengine.errors import DataError
+from recengine.errors import DataError, OptionError
 from recengine.reading.cells import Cells, matches, rewritten
-from recengine.reading.cleaning import Rows
-from recengine.reading.entries import Entries
 from recengine.reading.identities import id_text
+from recengine.reading.limits import Limits
 from recengine.reading.numbers import read_numbers, read_votes
+from recengine.reading.options import NONE
 from recengine.reading.survey import Survey
 from recengine.reading.table import Table
-from recengine.runtime.text import counted, quoted
+from recengine.runtime.text import quoted
 
 _FEWEST_FLAGS = 3
 _FIRST_COLUMNS = 3
+_LONGEST_USUAL_TITLE = 100
 _CODE = r"^[+-]?0\d|^\d{16,}$"
 """Digits that would change as a number, as an ISBN's do."""
+_STATE = r"(?i)(is|has|in|on)[ _]"
+"""A column such as in_stock is a flag of its own, and no genre."""
+_MOVIELENS_GENRES = (
+    "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy "
+    "Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western"
+)
+"""The last 19 of the 24 columns of MovieLens 100K's u.item."""
 
 
-def read_catalogue(ratings: Ratings, table: Table, flag_names: list[str]) -> Catalogue:
+class Description(NamedTuple):
+    catalogue: Catalogue
+    labels: list[str]
+    """Of all columns but the ids."""
+    title: str | None
+    genres: str | None
+
+
+def describe(
+    survey: Survey, key: int, flag_names: list[str], title_column: str | None, limits: Limits
+) -> Description:
     """`flag_names` names the genres of a table that has an unnamed column of 0 and 1 for each."""
-    if not len(table) or not table.columns:
-        raise DataError("The table is empty.")
-    survey = Survey(table)
-    key = _key_column(ratings, survey)
+    table = survey.table
+    limits.check_unpacked(sum(_size(table.cells(column)) for column in survey.all))
     worded = [
         column
         for column in survey.all
@@ -40,68 +57,52 @@ def read_catalogue(ratings: Ratings, table: Table, flag_names: list[str]) -> Cat
         and survey.filled(column)
         and not (survey.is_numeric(column) or survey.is_dates(column))
     ]
-    genres = survey.best("genres")
-    titles = survey.best("title", "name", "item", besides=set(survey.all) - set(worded))
+    genres = survey.best("genres")[:1]
     if not table.names:
-        genres = [column for column in worded[1:] if _lists_genres(table, column)]
-    if not titles and survey.roles[key] != "title":
-        titles = [
-            column
-            for column in worded
-            if column not in genres and not survey.roles[column] and _may_name_items(table, column)
-        ]
+        genres = [column for column in worded[1:] if _lists_genres(table, column)][:1]
+    titles = _titles(
+        survey, key, [column for column in worded if column not in genres], title_column
+    )
     flags, genre_text = (
-        ([], _expanded(table.cells(genres[0]))) if genres else _flagged(survey, flag_names)
+        ([], _expanded(table.cells(genres[0]))) if genres else _flagged(survey, key, flag_names)
     )
-    used = {key, *titles[:1], *genres[:1], *flags}
-    others = [c for c in survey.all if c not in used and table.variety(c)]
-    if not (titles or others) and genre_text is None:
-        raise DataError(
-            f"There is no column of titles or attributes among {quoted(*table.labels)}."
-        )
-    title_text = _expanded(table.cells(titles[0])) if titles else None
-    attributes = {table.labels[column]: table.cells(column) for column in others}
-    return _catalogue(_ids(table, key), title_text, genre_text, attributes)
-
-
-def summary(source: str, ratings: Ratings) -> str:
-    """What the catalogue holds, for the report."""
-    catalogue, titles, rated = (
-        ratings.catalogue,
-        ratings.item_ids.titles,
-        ratings.with_ratings("item"),
+    used = {key, *titles, *genres, *flags}
+    attributes = {
+        table.labels[c]: table.cells(c) for c in survey.all if c not in used and table.variety(c)
+    }
+    title_text = _expanded(table.cells(*titles)) if titles else None
+    return Description(
+        _catalogue(_ids(table, key), title_text, genre_text, attributes),
+        [table.labels[column] for column in survey.all if column not in (key, *flags)],
+        table.label(*titles) or None,
+        table.label(*genres) or None,
     )
-    titled = 0 if titles is None else len(rated) - titles.take(rated).null_count
-    sentences = [f"{source} gives titles to {titled:,} of {counted(len(rated), 'item')}."]
-    if catalogue.attributes:
-        sentences.append(f"Their attributes are {quoted(*catalogue.attributes)}.")
-    if unrated := len(catalogue) - len(rated):
-        sentences.append(f"The catalogue also keeps {counted(unrated, 'item')} without a rating.")
-    return " ".join(sentences)
 
 
-def beside_ratings(rows: Rows, entries: Entries) -> Catalogue | None:
-    """The titles and genres that the table of ratings gives, and the items that it only names."""
-    titles, genres = (_of_each_item(rows, cells) for cells in (entries.titles, entries.genres))
-    if titles is None and genres is None and not len(entries.unrated):
-        return None
-    valued = np.flatnonzero(np.bincount(rows.item_codes, ~np.isnan(rows.values), len(rows.items)))
-    described = _catalogue(rows.items.text, titles, genres, {})
-    ids = rows.items.take(valued).union(Ids("item", as_text(entries.unrated)))
-    return described.on(Ids("item", ids.text.filter(matches(ids.text, r"(?s)."))))
+def _titles(survey: Survey, key: int, worded: list[int], wanted: str | None) -> list[int]:
+    """By its name, or else the first column of short texts that differ from item to item."""
+    table = survey.table
+    if wanted:
+        with suppress(OptionError):  # another table may have it
+            return [] if wanted == NONE else [table.find(wanted)]
+        return []
+    telling = [c for c in worded if survey.roles[c] or table.variety(c) > 0.5]
+    named = survey.best("title", "name", "item", among=telling)
+    if named or survey.roles[key] == "title":
+        return named[:1]
+    described = survey.best("description", among=worded)
+    return [
+        column
+        for column in (*described, *(c for c in worded if not survey.roles[c]))
+        if table.variety(column) > 0.5
+        and not _has_tags(text := table.cells(column).text)
+        and not matches(text, "://").any()
+        and np.median(pc.utf8_length(text)) <= _LONGEST_USUAL_TITLE
+    ][:1]
 
 
-def _of_each_item(rows: Rows, cells: Cells | None) -> pa.Array | None:
-    """A text for each item, if the table always gives the same one."""
-    if cells is None:
-        return None
-    filled = cells.filled()
-    items, codes = rows.item_codes[filled], cells.codes[filled]
-    each = np.full(len(rows.items), UNKNOWN)
-    each[items] = codes
-    if not len(items) or (each[items] != codes).any():  # as the titles of reviews would
-        return None
-    return cells.text.take(pa.array(each, mask=each == UNKNOWN))
+def _size(cells: Cells) -> int:
+    return int(np.array(pc.binary_length(cells.text))[cells.codes].sum())
 
 
 def _catalogue(
@@ -155,12 +156,11 @@ def _has_tags(text: pa.Array) -> bool:
     return bool(matches(text, r"\S\|\S").mean() > 0.1)
 
 
-def _may_name_items(table: Table, column: int) -> bool:
-    return not _has_tags(table.cells(column).text)
+def key_column(ratings: Ratings, survey: Survey, sure: bool) -> int:
+    """The column that holds the most of the rated items' ids.
 
-
-def _key_column(ratings: Ratings, survey: Survey) -> int:
-    """The column that holds the most of the rated items' ids."""
+    Unless it is `sure` that the table is about items, that column has to show it.
+    """
     table = survey.table
     named = [*survey.best("item"), *survey.best("index"), *survey.best("title")]
     candidates = [*named, *survey.all[:_FIRST_COLUMNS]]
@@ -173,9 +173,20 @@ def _key_column(ratings: Ratings, survey: Survey) -> int:
             f"No column has the ids of the rated items, such as {quoted(ratings.item_ids.id(0))}."
         )
     # Row numbers match many ids by chance, so a column named for items wins whenever it fits.
-    if survey.roles[candidates[0]] == "item" and found[0] >= max(found) / 2:
-        return candidates[0]
-    return candidates[found.index(max(found))]
+    by_name = survey.roles[candidates[0]] == "item" and found[0] >= max(found) / 2
+    key = candidates[0 if by_name else found.index(max(found))]
+    said = by_name or "title" in survey.roles
+    of_people = "user" in survey.roles or (
+        not said and bool({"surname", "trait"} & set(survey.roles))
+    )
+    lists_items = table.variety(key) > 0.9 and max(found) >= len(ratings.item_ids) / 2
+    if not sure and (of_people or not lists_items):
+        raise DataError("The table does not have a row for each item.")
+    if not any(table.variety(column) for column in survey.all if column != key):
+        raise DataError(
+            f"There is no column of titles or attributes among {quoted(*table.labels)}."
+        )
+    return key
 
 
 def _ids(table: Table, column: int) -> pa.Array:
@@ -193,15 +204,23 @@ def _lists_genres(table: Table, column: int) -> bool:
     return bool(listed and not matches(text, "://").any())
 
 
-def _flagged(survey: Survey, names: list[str]) -> tuple[list[int], pa.Array | None]:
+def _flagged(survey: Survey, key: int, names: list[str]) -> tuple[list[int], pa.Array | None]:
     """The columns of 0 and 1 that stand for genres, and each row's genres."""
     table = survey.table
     flags = [
-        c for c in survey.all if survey.is_numeric(c) and np.isin(survey.numbers(c), (0, 1)).all()
+        c
+        for c in survey.all
+        if c != key
+        and survey.is_numeric(c)
+        and np.isin(survey.numbers(c), (0, 1)).all()
+        and not re.match(_STATE, table.name(c))
     ]
-    names = [table.name(column) for column in flags] if table.names else names
-    if len(flags) < _FEWEST_FLAGS or len(names) != len(flags):
+    if len(flags) < _FEWEST_FLAGS:
         return [], None
+    if not table.names and not names and (len(table.columns), len(flags)) == (24, 19):
+        names = _MOVIELENS_GENRES.split()
+    if table.names or len(names) != len(flags):
+        names = [table.labels[column] for column in flags]
     marked = [
         pc.if_else(matches(_expanded(table.cells(column)), "^1"), f"{name}|", "")
         for column, name in zip(flags, names, strict=True)

@@ -78,9 +78,10 @@ def complete(rows: Rows, entries: Entries, report: Report) -> Rows:
     for side, lacking in (("user", no_user), ("item", no_item)):
         lacking = lacking & ~unwanted & ~no_number
         if lacking.sum() > max(_FEW, (~unwanted & ~no_number).sum() / 2):
+            [(file, [line])] = report.by_file(rows.lines[lacking][:1])
             raise DataError(
-                f"Most ratings have no {side}, first on {report.place} {rows.lines[lacking][0]}; "
-                f"write the {side} in every row."
+                f"Most ratings have no {side}, first on {report.place} {line}"
+                f"{file and f' of {file}'}; write the {side} in every row."
             )
     reasons = {
         "the header again": _repeats_header(rows, report) & (no_number | ~valued),
@@ -136,8 +137,8 @@ def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> 
         low, high = options.scale
         outside = (rows.values < low) | (rows.values > high)
         rows = rows.leaving_out(outside, f"outside the scale of {low:g} to {high:g}", report)
-    elif not counts and not options.feedback:
-        scales.check_strays(tally)
+    elif not counts:
+        scales.check_strays(tally, entries.opinions)
     if counts and options.unrated is None:
         rows = rows.leaving_out(rows.values <= 0, "a count of 0 or less", report)
     return _some(replace(rows, implicit=counts), report)

@@ -1,17 +1,18 @@
 """What a long or a wide table comes to: a user, an item and a value for each entry."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from recengine.dataset.arrays import Codes, Floats
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import says_nothing
-from recengine.reading.options import NONE, Options
+from recengine.reading.options import OPTIONS, Options
 from recengine.reading.survey import Survey
 from recengine.reading.times import read_times
 from recengine.runtime.text import counted, quoted
+
+VOTES = "A yes or a tick counts as 1, and a no as 0."
 
 
 @dataclass
@@ -30,42 +31,24 @@ class Entries:
     """The table says that the values are ratings."""
     gapless: bool = False
     """They fill a wide table, so some value may stand for "unrated"."""
-    titles: Cells | None = None
-    genres: Cells | None = None
+    beside: dict[str, Cells] = field(default_factory=dict)
+    """By their labels, the other columns that may describe the items."""
+    noted: bool = False
+    """This program wrote the table, so all of those columns do."""
+    next_id: int | None = None
+    """If the rows have only their numbers, the one that would come next."""
     unrated: Sequence[str] = ()
     """The items that a wide table names, and that nobody has rated."""
-
-
-def time_column(survey: Survey, options: Options, taken: list[int]) -> int | None:
-    if options.time_column:
-        return None if options.time_column == NONE else survey.table.find(options.time_column)
-    free = [column for column in survey.all if column not in taken]
-    named = [column for column in free if survey.meanings[column].role == "time"]
-    exact = [column for column in named if survey.roles[column]]
-    if len(exact) == 1:
-        return exact[0]
-    named = [column for column in named if not _is_about_item(survey.table.name(column))]
-    # A column of dates with another name may well hold dates of birth or of release.
-    unnamed = [column for column in free if says_nothing(survey.table.name(column))]
-    # Long ids look like Unix times, so a time is in first place only if the rating is in fourth.
-    rating_fourth = [survey.is_on_a_scale(column) for column in unnamed[2:4]] == [False, True]
-    numbered = [c for c in unnamed if c > 1 or (c == 0 and rating_fourth)][::-1]
-    found = [
-        *filter(survey.is_unix_time, exact + named + numbered),
-        *filter(survey.is_dates, exact + named + unnamed),
-    ]
-    return found[0] if found else None
-
-
-def _is_about_item(name: str) -> bool:
-    return any(word in name.casefold() for word in ("release", "birth", "publi"))
 
 
 def times_in(survey: Survey, column: int | None, options: Options) -> Floats | None:
     if column is None:
         return None
     table = survey.table
-    times = read_times(table.columns[column], options.dates)
+    times, unit = read_times(table.columns[column], options.dates, options.time_unit)
+    if unit:
+        table.report.time_unit, said = unit, OPTIONS["time_unit"].meanings[unit]
+        table.report.decisions.append(f"The times are {said[0].lower()}{said[1:]}.")
     if (missing := np.isnan(times)).any():
         text, codes = Cells.of(table.columns[column].filter(missing))
         if (unread := matches(text, r"\S")[codes]).any():

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 EXACT, LIKELY, POSSIBLE = 3, 2, 1
-LABELS = ("user", "name", "item", "title", "index")
+SIDES = ("user", "name", "surname", "item", "title")
+LABELS = (*SIDES, "index")
 """The roles of a column that can name the rows of a wide table."""
 
 
@@ -23,7 +24,7 @@ def _any_of(words: str) -> str:
 
 _USER = _any_of(
     "user usr uid customer cust client member reviewer rater critic respondent participant person "
-    "viewer reader listener visitor player student buyer shopper judge who profile account "
+    "viewer reader listener visitor player student pupil buyer shopper judge who profile account "
     "benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario cliente utente "
     "utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik uživatel kullanıcı "
     "пользователь пользователя клиент користувач χρήστης "
@@ -52,7 +53,19 @@ _TIME = _any_of(
     "タイムスタンプ 날짜 시간"
 )
 _TITLE = _any_of("title titel titre título titolo tytuł название 标题 片名 タイトル 제목")
-_NAME = _any_of("name nickname nom nombre nome naam namn имя 姓名 名称 名字 名 名前 氏名 이름")
+_NAME = _any_of(
+    "name nickname nom nombre nome naam namn имя 姓名 名称 名字 名 名前 氏名 이름 forename "
+    "vorname prénom voornaam förnamn"
+)
+_SURNAME = _any_of(
+    "surname lastname familyname nachname familienname nomdefamille apellido apellidos cognome "
+    "sobrenome achternaam efternamn фамилия 姓"
+)
+_DESCRIPTION = _any_of("description desc bezeichnung beschreibung désignation libellé descripción")
+_TRAIT = _any_of(
+    "age year gender sex class semester cohort occupation rank alter jahr jahrgang klasse "
+    "geschlecht âge année classe sexe edad año curso sexo"
+)
 _ID = _any_of("id idx index no nr number num code key token # 编号 編號 番号")
 _SUMMARY = _any_of(
     "mean average avg total totals sum median std stdev sd min max subtotal mittelwert "
@@ -60,11 +73,11 @@ _SUMMARY = _any_of(
     "среднее 平均 合计 总计 合計"
 )
 _OTHER = _any_of(
-    "age year gender sex price cost zip zipcode postcode phone country city comment remark text "
-    "summary description tag url uri link rank runtime duration budget director author publisher "
-    "alter jahr année edad año preis prix"
+    "price cost zip zipcode postcode phone country city comment remark text summary tag url uri "
+    "link runtime duration budget director author publisher preis prix"
 )
 _OF = "(?:de|del|do|du|of)?"
+_RANGE = "(?:outof|[01]to)(?:5|10|100)|[01]10"
 
 
 def _thing(noun: str) -> str:
@@ -79,14 +92,26 @@ _PATTERNS = [
     ("item", EXACT, _thing(_ITEM)),
     ("user", LIKELY, rf"{_USER}{_NAME}|{_NAME}{_OF}{_USER}|authorid|email(?:address)?"),
     ("title", EXACT, rf"{_ITEM}?{_TITLE}s?|{_ITEM}{_NAME}|{_NAME}{_OF}{_ITEM}"),
-    ("rating", EXACT, rf"(?:my|your|star|review|{_USER}|{_ITEM})?ratings?(?:float|val|value)?"),
-    ("rating", LIKELY, rf"(?:my|your|review|{_USER}|{_ITEM})?{_RATING}s?"),
+    ("title", LIKELY, rf"{_ITEM}{_DESCRIPTION}"),
+    ("description", EXACT, _DESCRIPTION),
+    (
+        "rating",
+        EXACT,
+        rf"(?:my|your|star|review|{_USER}|{_ITEM})?ratings?(?:float|val|value|{_RANGE})?",
+    ),
+    ("rating", LIKELY, rf"(?:my|your|review|{_USER}|{_ITEM})?{_RATING}s?(?:{_RANGE})?"),
     ("rating", POSSIBLE, r"note|vote|value|mark|points|liked?|preference|label"),
     ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
     ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float|added|reviewed|watched)?"),
-    ("name", LIKELY, rf"(?:your|first|full)?{_NAME}"),
+    ("surname", LIKELY, rf"(?:your)?{_SURNAME}"),
+    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}"),
     ("genres", EXACT, r"genres?|generos?|category|categories|kategorie|жанры?|类型|ジャンル"),
     ("index", EXACT, rf"(?:row)?{_ID}|row|unnamed\d+|indexlevel\d"),
+    (
+        "trait",
+        EXACT,
+        rf"(?:your|school|birth|release)?{_TRAIT}(?:group|ofbirth|ofstudy)?|gradelevel",
+    ),
     ("other", EXACT, rf"{_OTHER}s?"),
 ]
 _COMPILED = [(role, rank, re.compile(pattern)) for role, rank, pattern in _PATTERNS]

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from recengine.dataset.layouts import ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
+from recengine.dataset.layouts import ITEM_LISTS, ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
 from recengine.errors import DataError
 from recengine.runtime.parameters import Parameters, spelled
 
@@ -18,6 +18,8 @@ NONE = "none"
 NOTE = "# recengine:"
 """Starts a comment that sets options, as in "# recengine: unrated=none scale=0,5"."""
 
+_COLUMNS = "Their names or numbers, joined by commas"
+_LINES = "Their lines, as in 7,12-15"
 _NUMBER = r"-?\d{1,16}(?:\.\d+)?(?:e[+-]\d\d)?"
 _RANGE = rf"({_NUMBER}) ?(?:to|-|,|:|\.\.) ?({_NUMBER})"
 
@@ -57,21 +59,54 @@ class Options(Parameters):
         "Whether the table's first row names the columns.",
         {"yes": "It names the columns", "no": "It is data"},
     )
-    layout: Literal["long", "users-in-rows", "items-in-rows"] | None = _option(
+    layout: Literal["long", "users-in-rows", "items-in-rows", "item-lists"] | None = _option(
         "Layout",
         "What one row of the table holds.",
         {
             LONG: "One rating a row",
             USERS_IN_ROWS: "A row for each user, a column for each item",
             ITEMS_IN_ROWS: "A row for each item, a column for each user",
+            ITEM_LISTS: "A user and then their items",
         },
     )
-    user_column: str | None = _option("User column", "Its name, or its number from 1.")
+    user_column: str | None = _option(
+        "User column", "Its name, or its number from 1; or two, joined by a comma."
+    )
     item_column: str | None = _option("Item column", "Its name, or its number from 1.")
     rating_column: str | None = _option(
         "Rating column", "Its name or number; none makes each row count as 1."
     )
     time_column: str | None = _option("Time column", "Its name or number, or none.")
+    title_column: str | None = _option(
+        "Title column",
+        "The column of the items' titles, beside the ratings or in a file of items; or none.",
+    )
+    attributes: str | None = _option(
+        "Attributes to learn from",
+        "The items' columns, joined by commas, or none. Name title too, to keep it in use.",
+    )
+    skip_columns: str | None = _option("Columns to leave out", f"{_COLUMNS}, or none.")
+    keep_columns: str | None = _option(
+        "Columns that do hold ratings", f"In a wide table. {_COLUMNS}."
+    )
+    skip_rows: str | None = _option("Rows to leave out", f"{_LINES}, or none.")
+    keep_rows: str | None = _option(
+        "Rows to bring back", f"Those that were taken for totals. {_LINES}."
+    )
+    time_unit: Literal["seconds", "milliseconds", "days", "years", "yyyymmdd", "order"] | None = (
+        _option(
+            "Unit of time",
+            "What the numbers in the time column count.",
+            {
+                "seconds": "Seconds since 1970",
+                "milliseconds": "Milliseconds since 1970",
+                "days": "A spreadsheet's days since 1900",
+                "years": "Years, as in 2024",
+                "yyyymmdd": "Dates, as in 20241231",
+                "order": "Places in an order, and no dates",
+            },
+        )
+    )
     decimal: Literal["point", "comma"] | None = _option(
         "Decimal mark",
         "How to read a number such as 1,250.",
@@ -107,6 +142,11 @@ class Options(Parameters):
         "What to do with names that differ only in capitals or a final full stop.",
         {"merge": "They are the same", "keep": "They are different"},
     )
+    namesakes: Literal["apart", "merge"] | None = _option(
+        "Rows or columns of one name",
+        "What to do when a wide table has a name twice.",
+        {"apart": "They are different", "merge": "They are one"},
+    )
     min_user_ratings: int | None = _least("user")
     min_item_ratings: int | None = _least("item")
 
@@ -136,6 +176,8 @@ class Options(Parameters):
 
 
 OPTIONS = Options.declared()
+FOR_THESE_FILES = ("title_column", "attributes", "skip_rows", "keep_rows")
+"""The options that do not carry over to another file of the same form, such as a test file."""
 
 
 class AmbiguousInputError(DataError):
@@ -150,6 +192,10 @@ class AmbiguousInputError(DataError):
     def __str__(self) -> str:
         values = " or ".join(f'"{value}"' for value in list(self.choices)[:8])
         return f"{self.question} Set the option {self.option} ({flag(self.option)}) to {values}."
+
+
+class NotRatingsError(DataError):
+    """The table can be read, but is about something else."""
 
 
 class OnePersonError(DataError):

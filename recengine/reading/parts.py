@@ -42,6 +42,19 @@ def titles_parts(names: list[str]) -> list[str]:
     ]
 
 
+def tried_for_titles(names: list[str]) -> list[str]:
+    """First those that are named for items, and then all that are not named for anything else."""
+    named = titles_parts(names)
+    others = [
+        name
+        for name in names
+        if name not in named
+        and not _says_ratings(name)
+        and not any(meaning(piece).role in ("user", "genres") for piece in _pieces(name))
+    ]
+    return ((named + others) or names[:1])[:_MOST_TRIED]
+
+
 def genres_part(names: list[str]) -> str | None:
     return next((name for name in names if "genres" in map(sure_role, _pieces(name))), None)
 

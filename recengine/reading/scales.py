@@ -4,13 +4,14 @@ import numpy as np
 
 from recengine.dataset.arrays import Floats
 from recengine.reading.options import NONE, AmbiguousInputError
-from recengine.reading.survey import TOP_OF_SCALE
 from recengine.runtime.parameters import spelled
 
-_FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
+TOP_OF_SCALE = 10
+"""Most rating scales end here or lower."""
+FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
+"""Numbers that may stand for "unrated"."""
 _ENOUGH = 10
 """Fewer values than this say too little to overrule what was written."""
-_MANY = 100
 _RARE = 0.02
 
 
@@ -46,7 +47,7 @@ def unrated_marks(tally: Tally, gapless: bool) -> list[float]:
 
 
 def _far_marks(tally: Tally) -> list[float]:
-    far = np.isin(tally.values, _FAR_MARKS)
+    far = np.isin(tally.values, FAR_MARKS)
     rest = tally.values[~far]
     if len(rest) < 2:
         return []
@@ -93,24 +94,24 @@ def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
 def are_counts(tally: Tally, called_ratings: bool) -> bool:
     """Counts start low and have a long tail; bare interactions are all 1."""
     values, counts = tally.values, tally.counts
-    if not len(values) or values[0] < 0 or _strays(tally).any():
+    if not len(values) or values[0] < 0 or _strays(tally, called_ratings).any():
         return False
     whole = not (values % 1).any()
     if values[-1] > 100 and whole and not called_ratings:
         return bool(values[0] <= values[-1] / 10)
-    if tally.size < _ENOUGH:
+    if tally.size < _ENOUGH or values.tolist() == [1]:
+        return tally.size >= _ENOUGH
+    if called_ratings and values[-1] <= 100:  # the header's word holds, however skewed they are
         return False
     if values[-1] > 2 * TOP_OF_SCALE and tally.median <= values[-1] / 8:
         return bool(values[-1] > 100 or (whole and values[-1] != 100))
-    if len(values) == 1 or not whole or (called_ratings and tally.size < _MANY):
-        return values.tolist() == [1]
     falling = (np.diff(counts[:3]) <= 0).all() and values[:2].tolist() == [1, 2]
-    return bool(falling and counts[0] >= 0.7 * tally.size)
+    return bool(whole and falling and counts[0] >= 0.7 * tally.size)
 
 
-def check_strays(tally: Tally) -> None:
+def check_strays(tally: Tally, called_ratings: bool) -> None:
     """One 55 among stars would stretch the scale, and with it every prediction."""
-    strays = _strays(tally)
+    strays = _strays(tally, called_ratings)
     if strays.any():
         usual, whole = (
             f"{spelled(float(values[0]))} to {spelled(float(values[-1]))}"
@@ -125,10 +126,11 @@ def check_strays(tally: Tally) -> None:
         )
 
 
-def _strays(tally: Tally) -> np.ndarray:
+def _strays(tally: Tally, called_ratings: bool) -> np.ndarray:
     sizes = np.abs(tally.values)
     usual = sizes <= TOP_OF_SCALE
     strays = sizes > 2 * sizes[usual].max(initial=0)
-    if tally.size < 2 * _ENOUGH or not (usual | strays).all() or tally.median <= 1:
+    may_be_counts = not called_ratings and tally.median <= 1
+    if tally.size < _ENOUGH / 2 or not (usual | strays).all() or may_be_counts:
         return np.zeros_like(usual)
     return strays & (tally.counts[strays].sum() <= max(1, _RARE * tally.size))

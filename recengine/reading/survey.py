@@ -1,18 +1,22 @@
 """What each column holds, judged by its name and by rows from all over the table."""
 
-from collections.abc import Container
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from recengine.errors import OptionError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import meaning, side_shown, sure_role
+from recengine.reading.names import LABELS, meaning, side_shown, sure_role
 from recengine.reading.numbers import read_numbers, read_votes
+from recengine.reading.scales import FAR_MARKS, TOP_OF_SCALE
 from recengine.reading.table import Table
 from recengine.reading.times import DATE
 
-TOP_OF_SCALE = 10
-"""Most rating scales end here or lower."""
+ENOUGH_ROWS = 10
+"""Fewer rows say too little to overrule a header or custom."""
+MANY_COLUMNS = 5
+"""So many on one scale are no coincidence."""
 _CELLS_SAMPLED = 50_000
 _FEWEST_ROWS_SAMPLED = 100
 _UNIX_TIMES = [(6e8, 3e9), (6e11, 3e12)]
@@ -20,12 +24,16 @@ _UNIX_TIMES = [(6e8, 3e9), (6e11, 3e12)]
 
 
 class Survey:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, without: Sequence[int] = ()) -> None:
         self.table = table
-        self.all = range(len(table.columns))
-        self.meanings = [meaning(table.name(column)) for column in self.all]
-        self.roles = [sure_role(table.name(column)) for column in self.all]
+        self.all = [column for column in range(len(table.columns)) if column not in without]
+        """The columns that are considered."""
+        if not self.all:
+            raise OptionError("Every column is left out.")
+        names = ["" if c in without else table.name(c) for c in range(len(table.columns))]
+        self.meanings, self.roles = list(map(meaning, names)), list(map(sure_role, names))
         """The role of each column whose name leaves little doubt, else ""."""
+        self._varieties: dict[tuple[int, ...], float] = {}
 
     @cached_property
     def _cells(self) -> Cells:
@@ -55,6 +63,23 @@ class Survey:
         text, codes = self._cells
         return set(text.take(np.unique(codes[column])).to_pylist()) - {""}
 
+    def codes(self, columns: Sequence[int]) -> np.ndarray:
+        """A row for each column, with a number for each distinct text and -1 for a blank."""
+        return np.where(self._sample[1][list(columns)], self._cells.codes[list(columns)], -1)
+
+    def variety(self, *columns: int) -> float:
+        """`Table.variety`, which looks at every row."""
+        if columns not in self._varieties:
+            self._varieties[columns] = self.table.variety(*columns)
+        return self._varieties[columns]
+
+    def follows(self, column: int, key: int) -> bool:
+        """Whether rows with the same `key` have, for the most part, the same in this column."""
+        codes = self.codes([key, column])
+        keys, cells = codes[:, (codes >= 0).all(axis=0)].astype(np.int64)
+        distinct, pairs = (len(np.unique(each)) for each in (keys, keys << 32 | cells))
+        return bool(len(keys)) and pairs - distinct <= (len(keys) - distinct) / 4
+
     def side_shown(self, column: int) -> str:
         return side_shown(list(self.words(column)))
 
@@ -65,8 +90,12 @@ class Survey:
     def filled(self, column: int) -> int:
         return int(self._sample[1][column].sum())
 
-    def has_gaps(self, column: int) -> bool:
-        return len(self.numbers(column)) < self._sample[0].shape[1]
+    def has_fractions(self, column: int) -> bool:
+        return self.is_numeric(column) and bool((self.numbers(column) % 1).any())
+
+    def holds_votes(self, column: int) -> bool:
+        text, codes = self._cells
+        return bool(np.isnan(read_votes(text))[codes[column]].mean() < 0.5)
 
     def is_numeric(self, column: int) -> bool:
         return len(self.numbers(column)) >= max(1, self.filled(column) / 2)
@@ -78,25 +107,55 @@ class Survey:
         usual = np.median(self.numbers(column)) if self.is_numeric(column) else 0
         return any(low < usual < high for low, high in _UNIX_TIMES)
 
+    def _ratings(self, column: int) -> np.ndarray:
+        """The sizes of its numbers, without those that may stand for "unrated"."""
+        numbers = self.numbers(column)
+        return np.abs(numbers[(numbers[:, None] != FAR_MARKS).all(axis=1)])
+
     def is_on_a_scale(self, column: int) -> bool:
-        numbers = np.abs(self.numbers(column))
-        return self.is_numeric(column) and bool(np.mean(numbers <= TOP_OF_SCALE) > 0.9)
+        """But for a typo."""
+        sizes = self._ratings(column)
+        above = np.count_nonzero(sizes > TOP_OF_SCALE)
+        return (
+            len(sizes) > 2 * above
+            and above <= max(1, len(sizes) / 10)
+            and (self.is_numeric(column) or len(self.words(column)) <= len(np.unique(sizes)) + 2)
+        )
+
+    def sharing_a_scale(self, columns: Iterable[int]) -> list[int]:
+        """Those whose numbers reach about where the numbers of most of them lie."""
+        sizes = {column: self._ratings(column) for column in columns}
+        middles = sorted(np.median(each) for each in sizes.values() if len(each))
+        middle = max(middles[(len(middles) - 1) // 2], 1) if middles else 0
+        return [
+            column
+            for column, each in sizes.items()
+            if len(each) < self._cells.codes.shape[1] / 4  # too few to tell
+            or max(middle, np.median(each)) <= TOP_OF_SCALE
+            or each.min() / 2 <= middle <= each.max() * 2
+        ]
 
     def counts_rows(self, column: int) -> bool:
         """Whether it holds the numbers from 0 or 1 up, each once."""
         numbers = self.numbers(column)
         return (
-            not self.has_gaps(column)
+            len(numbers) == self._cells.codes.shape[1]
             and numbers.min() >= 0
             and numbers.max() <= len(self.table)
-            and self.table.variety(column) == 1
+            and self.variety(column) == 1
         )
 
-    def best(self, *roles: str, besides: Container[int | None] = ()) -> list[int]:
+    def numbers_the_rows(self, column: int) -> bool:
+        """A few ratings may count up by chance."""
+        sure = len(self.table) >= ENOUGH_ROWS or self.meanings[column].role in LABELS
+        return sure and self.counts_rows(column)
+
+    def best(self, *roles: str, among: Iterable[int] | None = None) -> list[int]:
         """The columns whose names fit best; an earlier role wins between equally good names."""
         ranks = {
-            column: (rank, -roles.index(role))
-            for column, (role, rank) in enumerate(self.meanings)
-            if role in roles and column not in besides
+            column: (self.meanings[column].rank, -roles.index(self.meanings[column].role))
+            for column in (self.all if among is None else among)
+            if self.meanings[column].role in roles
         }
-        return [column for column, rank in ranks.items() if rank == max(ranks.values())]
+        best = max(ranks.values(), default=None)
+        return [column for column, rank in ranks.items() if rank == best]

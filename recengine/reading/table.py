@@ -1,20 +1,23 @@
 """A table from any kind of file, before anything is known about what its columns mean."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from recengine.dataset.arrays import Codes
+from recengine.dataset.arrays import Codes, Flags
 from recengine.dataset.report import Report
 from recengine.errors import OptionError
 from recengine.reading.cells import Cells
+from recengine.reading.options import NONE
 from recengine.runtime.text import quoted
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 30
+PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 30
+_ROWS = re.compile(r" *(?:(\d{1,9}):)?(\d{1,9})(?:-(\d{1,9}))? *")
 
 
 @dataclass
@@ -28,6 +31,10 @@ class Table:
     """What has been decided and left out so far."""
     comments: list[str] = field(default_factory=list)
     """Those at the top of a text file."""
+    first_id: int = 1
+    """Where the numbers start that stand in for the names of rows."""
+    file: int = 1
+    """Which of several files it comes from."""
     _cells: dict[int, Cells] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -46,32 +53,78 @@ class Table:
     def name(self, column: int) -> str:
         return self.names[column] if self.names else ""
 
-    def cells(self, column: int) -> Cells:
-        if column not in self._cells:
-            self._cells[column] = Cells.of(self.columns[column])
-        return self._cells[column]
+    def label(self, *columns: int) -> str:
+        return ",".join(self.labels[column] for column in columns)
 
-    def variety(self, column: int) -> float:
+    def cells(self, *columns: int) -> Cells:
+        """Of one column, or of several side by side."""
+        for column in set(columns) - set(self._cells):
+            self._cells[column] = Cells.of(self.columns[column])
+        return reduce(Cells.beside, (self._cells[column] for column in columns))
+
+    def variety(self, *columns: int) -> float:
         """Distinct values over filled cells: 1 if no value repeats, 0 if there is none."""
-        cells = self.cells(column)
+        cells = self.cells(*columns)
         filled = cells.codes[cells.filled()]
         return int(np.count_nonzero(np.bincount(filled))) / max(len(filled), 1)
 
     def find(self, wanted: str) -> int:
         """The column that a person asked for, by name or by number."""
-        numbers = [str(number + 1) for number in range(len(self.columns))]
-        for known in (self.labels, [label.casefold() for label in self.labels], numbers):
-            for spelling in (wanted, wanted.strip().casefold()):
-                if spelling in known:
-                    return known.index(spelling)
-        raise OptionError(f"There is no column {quoted(wanted)} among {quoted(*self.labels)}.")
+        found = self.find_all(wanted)
+        if len(found) != 1:
+            raise OptionError(f"{quoted(wanted)} has to be one column.")
+        return found[0]
+
+    def find_all(self, wanted: str | None) -> tuple[int, ...]:
+        """Of names or numbers joined by commas."""
+        return () if wanted in (None, NONE) else found_among(self.labels, str(wanted))
+
+    def rows_in(self, wanted: str | None) -> Flags:
+        """Of lines such as "7,12-15". With several files, 2:7 is line 7 of the second."""
+        flags = np.zeros(len(self), bool)
+        for piece in [] if wanted in (None, NONE) else str(wanted).split(","):
+            if not (found := _ROWS.fullmatch(piece)):
+                raise OptionError(f"Give rows by their lines, as in 7,12-15, not {quoted(piece)}.")
+            if int(found[1] or 1) == self.file:
+                flags |= (self.lines >= int(found[2])) & (self.lines <= int(found[3] or found[2]))
+        return flags
+
+    def row_keys(self, rows: Flags) -> list[str]:
+        """What `rows_in` takes for each of these."""
+        return [f"{self.file}:{line}".removeprefix("1:") for line in self.lines[rows]]
+
+    def without(self, rows: Flags, reason: str) -> "Table":
+        self.report.record("Left out", reason, self.lines[rows], unit="row")
+        if not rows.any():
+            return self
+        columns = [column.filter(~rows) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[~rows], _cells={})
 
     def preview(self) -> pd.DataFrame:
         shown = zip(self.labels[:_PREVIEW_COLUMNS], self.columns, strict=False)
         return pd.DataFrame(
-            {label: texts(column[:_PREVIEW_ROWS]) for label, column in shown},
-            pd.Index(self.lines[:_PREVIEW_ROWS].copy(), name=self.report.place),
+            {label: texts(column[:PREVIEW_ROWS]) for label, column in shown},
+            pd.Index(self.lines[:PREVIEW_ROWS].copy(), name=self.report.place),
         )
+
+
+def found_among(labels: list[str], wanted: str) -> tuple[int, ...]:
+    """The places of names or numbers that are joined by commas. A name may have commas too."""
+    places = {str(place + 1): place for place in range(len(labels))}
+    places |= {label.casefold(): place for place, label in enumerate(labels)}
+    places |= {label: place for place, label in enumerate(labels)}
+    longest = 1 + max((label.count(",") for label in labels), default=0)
+    pieces, found = wanted.split(","), []
+    while pieces:
+        for size in range(min(longest, len(pieces)), 0, -1):
+            name = ",".join(pieces[:size]).strip()
+            if (place := places.get(name, places.get(name.casefold()))) is not None:
+                break
+        else:
+            raise OptionError(f"There is no column {quoted(name)} among {quoted(*labels)}.")
+        found.append(place)
+        del pieces[:size]
+    return tuple(found)
 
 
 def texts(column: pa.ChunkedArray) -> list[str]:

@@ -9,6 +9,8 @@ from tests.reading.helpers import pairs, read, titles
 from tests.tables import FILES
 
 EXPECTED = json.loads((FILES / "expected.json").read_text("utf-8"))
+FAULTS = FILES.with_name("faults")
+HARDER = json.loads((FAULTS / "expected.json").read_text("utf-8"))
 CAUSES = {
     "no-user-column.csv": "no user column",
     "header-only.csv": "no ratings",
@@ -36,6 +38,27 @@ def test_each_kind_of_file_gives_its_ratings(name):
     user, item, rating = right["contains"]
     assert pairs(ratings)[user, item] == rating
     assert ratings.implicit == ("implicit" in right["note"])
+    assert read(cleaned_csv(ratings)).digest == ratings.digest
+
+
+@pytest.mark.parametrize("name", HARDER)
+def test_each_file_that_invites_a_misreading_gives_its_ratings(name):
+    right = HARDER[name]
+    if right.get("refused"):
+        with pytest.raises(rec.DataError, match="listed just once"):
+            rec.load(FAULTS / name)
+        return
+    ratings = rec.load(
+        FAULTS / name, items=right.get("items_file") and FAULTS / right["items_file"]
+    )
+    sizes = len(ratings), len(ratings.users), len(ratings.items), ratings.implicit
+    assert sizes == (right["ratings"], right["users"], right["items"], right["implicit"])
+    assert ratings.mean == pytest.approx(right["mean"], abs=1e-6)
+    if "contains" in right:
+        user, item, rating = right["contains"]
+        assert pairs(ratings)[user, item] == rating
+    if "title" in right:
+        assert right["title"] in titles(ratings).values()
     assert read(cleaned_csv(ratings)).digest == ratings.digest
 
 

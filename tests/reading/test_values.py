@@ -50,6 +50,12 @@ def test_a_slip_of_the_finger_does_not_stretch_the_scale():
     assert [len(read(text, scale=scale)) for scale in doubt(text).choices] == [40, 41]
 
 
+@pytest.mark.parametrize("values", [STARS[:10], [1] * 30 + [2, 3, 5]])
+def test_one_typo_raises_a_question_in_a_small_or_a_skewed_table(values):
+    assert doubt(with_values([*values, 55])).option == "scale"
+    assert doubt(with_values([*values, 55]), unrated="none", feedback="explicit").option == "scale"
+
+
 def test_the_scale_can_be_set():
     assert read("a,x,9\nb,y,8", scale=(1, 10)).scale == (1, 10)
     assert read("a,x,-1\nb,y,0", scale="-2-2").scale == (-2, 2)
@@ -109,6 +115,45 @@ def test_dates(spelling):
 @pytest.mark.parametrize("number", [1614816000, 1614816000000, 1614816000000000000, 44259])
 def test_times_as_numbers(number):
     assert read(f"user,item,rating,time\na,x,1,{number}").timestamps.tolist() == [1614816000]
+
+
+def day(*date):
+    return datetime(*date, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    ("written", "options", "times", "unit"),
+    [
+        ([2019, 2024], {}, [day(2019, 1, 1), day(2024, 1, 1)], "years"),
+        (
+            [20240131, 2024021, 20240301],
+            {},
+            [day(2024, 1, 31), np.nan, day(2024, 3, 1)],
+            "yyyymmdd",
+        ),
+        (
+            [20240131, 20241341, 20240301],
+            {},
+            [day(2024, 1, 31), np.nan, day(2024, 3, 1)],
+            "yyyymmdd",
+        ),
+        ([20_001, 20_002, 20_007], {}, [20_001, 20_002, 20_007], "order"),
+        ([2019, 2024], {"time_unit": "order"}, [2019, 2024], "order"),
+        ([20_001], {"time_unit": "days"}, [day(1954, 10, 4)], "days"),
+        ([5_000], {"time_unit": "milliseconds"}, [5], "milliseconds"),
+    ],
+)
+def test_the_unit_of_time(written, options, times, unit):
+    rows = (f"a,i{place},1,{time}" for place, time in enumerate(written))
+    ratings = read("\n".join(["user,item,rating,time", *rows]), **options)
+    np.testing.assert_array_equal(ratings.timestamps, times)
+    assert ratings.report.time_unit == unit
+    assert bool(ratings.report.doubts) == np.isnan(times).any()
+
+
+def test_a_column_named_time_that_holds_words_is_no_time():
+    ratings = read("user,item,rating,Time\na,x,1,morning\nb,x,2,evening")
+    assert (ratings.timestamps, ratings.report.warnings()) == (None, [])
 
 
 def test_day_or_month_first_raises_a_question():

@@ -1,19 +1,59 @@
-"""DataFrames and Parquet files, whose columns already have names and types, to a table."""
+"""Tables and arrays whose columns already have types, and Parquet files, to a table."""
 
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.ipc
 import pyarrow.parquet
+import scipy.sparse
 
+from recengine.dataset.columns import ITEM, USER
 from recengine.dataset.ids import as_text
 from recengine.dataset.report import Report
+from recengine.errors import DataError
 from recengine.reading.cells import tidy
+from recengine.reading.formats import parquet
+from recengine.reading.formats.confined import confined
 from recengine.reading.limits import Limits
 from recengine.reading.table import Table, numbered
 
 _WIDEST_UNNAMED_LONG = 4
 
 
-def read_frame(frame: pd.DataFrame, limits: Limits, report: Report) -> Table:
+def is_in_memory(source: object) -> bool:
+    """Tables of polars, Arrow and others all hand themselves over as Arrow's streams."""
+    array = isinstance(source, np.ndarray) or scipy.sparse.issparse(source)
+    return array or isinstance(source, pd.DataFrame) or hasattr(source, "__arrow_c_stream__")
+
+
+def read_in_memory(source: Any, limits: Limits, report: Report) -> Table:
+    """The rows and columns of an array are numbered from 0, as they are in Python."""
+    if isinstance(source, pd.DataFrame):
+        return _read_frame(source, limits, report)
+    if isinstance(source, pd.Series) or getattr(getattr(source, "dtype", None), "names", None):
+        return _read_frame(pd.DataFrame(source), limits, report)
+    if hasattr(source, "__arrow_c_stream__"):
+        return _read_arrow(pa.table(source), limits, report)
+    if source.ndim != 2:
+        raise DataError(f"An array of ratings has two dimensions, not {source.ndim}.")
+    if scipy.sparse.issparse(source):
+        stored = source.tocoo()
+        columns = {
+            USER: stored.row,
+            ITEM: stored.col,
+            "value": stored.data.astype(np.result_type(stored.data, np.int8)),
+        }
+        return _read_arrow(pa.table(columns), limits, report)
+    limits.check_shape(*source.shape)
+    columns = [_column(column) for _, column in pd.DataFrame(source).items()]
+    return replace(typed_table(columns, None, report), first_id=0)
+
+
+def _read_frame(frame: pd.DataFrame, limits: Limits, report: Report) -> Table:
     limits.check_shape(*frame.shape)
     columns = [_column(frame.iloc[:, place]) for place in range(frame.shape[1])]
     names = list(frame.columns.get_level_values(-1))
@@ -25,16 +65,29 @@ def read_frame(frame: pd.DataFrame, limits: Limits, report: Report) -> Table:
 
 
 def read_parquet(data: bytes, limits: Limits, report: Report) -> Table:
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-    about = file.metadata
+    about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
     limits.check_shape(about.num_rows, about.num_columns)
-    groups = map(about.row_group, range(about.num_row_groups))
-    limits.check_unpacked(sum(group.total_byte_size for group in groups))
-    table = file.read(
-        [each.name for each in file.schema_arrow if not pa.types.is_nested(each.type)]
-    )
+    if limits.distrust:
+        stream = confined(parquet.as_stream, data, limits.parser_bytes)
+        table = pyarrow.ipc.open_stream(stream).read_all()
+    else:
+        table = parquet.decoded(data, limits.parser_bytes)
     table.validate(full=True)
-    return typed_table(table.columns, table.column_names, report)
+    return _read_arrow(table, limits, report)
+
+
+def _read_arrow(table: pa.Table, limits: Limits, report: Report) -> Table:
+    limits.check_shape(*table.shape)
+    columns, names = table.columns, table.column_names
+    with suppress(
+        LookupError, TypeError, OverflowError
+    ):  # pandas keeps a range of ids in the metadata alone
+        index = table.schema.pandas_metadata["index_columns"][0]
+        ids = range(index["start"], index["stop"], index["step"])
+        if len(ids) == len(table) and (index["name"] or ids != range(len(table))):
+            columns = [pa.chunked_array([np.arange(ids.start, ids.stop, ids.step)]), *columns]
+            names = [index["name"], *names]
+    return typed_table(columns, names, report)
 
 
 def typed_table(
@@ -61,7 +114,16 @@ def _column(values: pd.Series | pd.Index) -> pa.ChunkedArray:
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """As numbers, times or text: the types that the rest of the reader knows."""
     kind = column.type
-    if pa.types.is_dictionary(kind):
+    if pa.types.is_dictionary(kind):  # each value is converted once, however often it is used
+        chunks = [
+            (each.indices, _plain(pa.chunked_array([each.dictionary]))) for each in column.chunks
+        ]
+        if chunks and pa.types.is_large_string(chunks[0][1].type):
+            coded = [
+                pa.DictionaryArray.from_arrays(places, text.combine_chunks())
+                for places, text in chunks
+            ]
+            return pa.chunked_array(coded)
         return _plain(column.cast(kind.value_type))
     if pa.types.is_float32(kind):  # by way of text, so that 3.1 does not become 3.0999999
         return column.cast(pa.string()).cast(pa.float64())

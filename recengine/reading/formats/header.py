@@ -12,7 +12,7 @@ from recengine.dataset.arrays import Codes, Flags
 from recengine.dataset.report import Report
 from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import LABELS, first_role, meaning, sure_role
+from recengine.reading.names import LABELS, first_role, meaning, names_both_sides, sure_role
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import AmbiguousInputError, Options
 from recengine.reading.table import Table, texts
@@ -20,6 +20,7 @@ from recengine.reading.times import DATE
 from recengine.runtime.text import counted, listed, quoted
 
 _ROWS_SEARCHED = 60
+_TITLE_ROWS = 4
 _RARE = 0.05
 _ENOUGH_TO_RECUR = 20
 _BLOCK_START = r"^\d+:$"
@@ -45,14 +46,19 @@ def find_table(
     if _is_in_blocks(top):
         return _from_blocks(columns, lines, report)
     start, named = _start(top)
-    above = lines[:start][top.filled[:start].any(axis=1)]
-    if len(above):
+    whole = Table([column[start:] for column in columns], None, lines[start:], report)
+    has_header = (
+        options.header == "yes" if options.header else named or _is_header(top, start, whole)
+    )
+    while not has_header and start and _is_like_the_next(top, start - 1):
+        start -= 1
+    if len(above := lines[:start][top.filled[:start].any(axis=1)]):
         report.decisions.append(
             f"Passed over the text above the table ({report.place} {listed(above)})."
         )
-    whole = Table([column[start:] for column in columns], None, lines[start:], report)
-    if not (options.header == "yes" if options.header else named or _is_header(top, start, whole)):
+    if not has_header:
         report.decisions.append("No row names the columns.")
+        whole = Table([column[start:] for column in columns], None, lines[start:], report)
         return _without_overflow(whole, _usual_width(whole))
     report.decisions.append(f"{report.place.capitalize()} {lines[start]} names the columns.")
     names = top.rows[start]
@@ -100,14 +106,38 @@ def _start(top: _Top) -> tuple[int, bool]:
     start = int(np.argmax(full | bare_numbers if full.any() else filled > 0))
     if start and _lacks_corner(top, start - 1):
         return start - 1, True
-    roles = [_roles(row) if worded[place] else 0 for place, row in enumerate(top.rows[: start + 3])]
-    if max(roles) >= 2:
-        return roles.index(max(roles)), True
+    # A title may have a header's words, but it does not span the table, and it comes first.
+    named = [
+        (bool(full[place]), roles, place)
+        for place, row in enumerate(top.rows[: start + _TITLE_ROWS])
+        if worded[place]
+        and (place >= start or not worded[start])
+        and (roles := _roles(row)) >= 2 - _heads_a_grid(top, place)
+        and (full[place] or names_both_sides(map(sure_role, row)))
+    ]
+    if named:
+        return max(named)[-1], True
     if worded[start] and start + 1 < len(top.rows):
         own, next_names = (set(row[1:]) - {""} for row in top.rows[start : start + 2])
         groups = len(own) < len(next_names) and (worded[start + 1] or len(own) == 1)
         start += groups and len(next_names) == top.filled[start + 1, 1:].sum()
     return start, False
+
+
+def _heads_a_grid(top: _Top, row: int) -> bool:
+    """Whether it names the rows in its first cell, and columns of numbers in the others."""
+    corner, *names = [cell for cell in top.rows[row] if cell] or [""]
+    numbers = top.values.sum(axis=1)
+    starts_them = numbers[row : row + _TITLE_ROWS].any() and (numbers[:row] < 2).all()
+    return sure_role(corner) in LABELS and len(set(names)) == len(names) > 1 and bool(starts_them)
+
+
+def _is_like_the_next(top: _Top, row: int) -> bool:
+    """A row of ratings with gaps is short, as a title is."""
+    filled = top.filled[row]
+    known = filled & top.filled[row + 1 :].any(axis=0)
+    numeric = top.values[row + 1 :].sum(axis=0) > top.filled[row + 1 :].sum(axis=0) / 2
+    return bool(known.sum() == filled.sum() > 1 and (top.values[row] == numeric)[filled].all())
 
 
 def _lacks_corner(top: _Top, row: int) -> bool:
@@ -125,7 +155,9 @@ def _lacks_corner(top: _Top, row: int) -> bool:
 def _roles(row: list[str]) -> int:
     if not any(map(sure_role, row)):
         return 0
-    return len({meaning(cell).role for cell in row} - {"", "other", "summary"})
+    return len(
+        {meaning(cell).role for cell in row} - {"", "other", "trait", "description", "summary"}
+    )
 
 
 def _is_header(top: _Top, start: int, whole: Table) -> bool:
@@ -162,7 +194,10 @@ def _recurs(table: Table, column: int) -> Flags:
 def _usual_width(table: Table) -> int:
     """Lines of a long table are equally long; those of a wide one may stop at the last rating."""
     width = sum(column.null_count < len(table) / 2 for column in table.columns)
-    return width if width <= 4 else len(table.columns)
+    lengths = len({column.null_count for column in table.columns})
+    return (
+        width if width <= 4 and not (lengths > 3 and table.variety(0) == 1) else len(table.columns)
+    )
 
 
 def _has_row_names(table: Table, width: int) -> bool:
@@ -191,9 +226,5 @@ def _without_overflow(table: Table, width: int) -> Table:
             f"such as line {lines[0]} ({quoted(*cells)}); put quotes around values that hold the "
             "separator."
         )
-    table.report.leave_out("more cells than the table has columns", lines)
-    if len(lines):
-        columns = [column.filter(~overflows) for column in columns]
-    return Table(
-        columns, table.names and table.names[:width], table.lines[~overflows], table.report
-    )
+    narrow = Table(columns, table.names and table.names[:width], table.lines, table.report)
+    return narrow.without(overflows, "more cells than the table has columns")

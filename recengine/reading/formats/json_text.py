@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,11 @@ import pyarrow as pa
 from recengine.dataset.report import Report
 from recengine.errors import DataError
 from recengine.reading.formats.frames import typed_table
-from recengine.reading.formats.workbooks import read_rows
+from recengine.reading.formats.header import find_table
 from recengine.reading.limits import Limits
 from recengine.reading.names import LABELS, names_both_sides, sure_role
 from recengine.reading.options import Options
-from recengine.reading.table import Table
+from recengine.reading.table import Table, numbered
 
 _BATCH = 20_000
 # Numbers stay text, as in every other file, so that long ids lose no digits.
@@ -39,7 +39,11 @@ def read_json(data: bytes, limits: Limits, options: Options, report: Report) -> 
     if isinstance(document, list) and all(isinstance(row, list) for row in document):
         limits.check_shape(len(document), max(map(len, document), default=0))
         report.place = "row"
-        return read_rows(document, options, report)
+        cells = (
+            ["" if cell is None else str(cell) for cell in each] for each in zip_longest(*document)
+        )
+        columns = [pa.chunked_array([each], pa.string()) for each in cells]
+        return find_table(columns, numbered(len(document)), options, report)
     table = _table(document if isinstance(document, list) else _records(document), limits, report)
     report.place = "record"
     return table

@@ -6,15 +6,12 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
-from recengine.reading.names import sure_role
-
-_LINES_WITH_THE_HEADER = 5
+_NO_SEPARATORS = r'"[^"\n]*"|(?<!\S)-?\d+,\d+(?!\S)'
+"""Quoted text, and numbers with a decimal comma between spaces."""
 
 
 class Separator(NamedTuple):
     mark: str
-    trust: float = 1.0
-    """Less for one that often turns up in text by chance."""
     runs: bool = False
     """Several in a row count as one."""
 
@@ -47,13 +44,19 @@ SEPARATORS = {
     "semicolon": Separator(";"),
     "comma": Separator(","),
     "pipe": Separator("|"),
-    "spaces": Separator(" ", 0.93, runs=True),
-    "space": Separator(" ", 0.93),
+    "spaces": Separator(" ", runs=True),
+    "space": Separator(" "),
 }
 
 
 def find_separator(sample: str) -> str:
-    return max(SEPARATORS, key=lambda name: _fit(sample, SEPARATORS[name]))
+    """Names have spaces, so spaces separate only where no other mark is in most lines."""
+    lines = [line for line in re.sub(_NO_SEPARATORS, "x", sample).split("\n") if line.strip()]
+    marks = [name for name, each in SEPARATORS.items() if each.mark != " "]
+    firm = any(
+        sum(SEPARATORS[name].mark in line for line in lines) > 0.7 * len(lines) for name in marks
+    )
+    return max(marks if firm else SEPARATORS, key=lambda name: _fit(sample, SEPARATORS[name]))
 
 
 def usual_width(rows: list[list[str]]) -> int:
@@ -61,16 +64,13 @@ def usual_width(rows: list[list[str]]) -> int:
 
 
 def _fit(sample: str, separator: Separator) -> float:
-    """How many lines it splits, how many into equally many cells, and whether into a header."""
-    if sample.partition("\n")[0].strip(' "') == f"sep={separator.mark}":  # as told to Excel
-        return float("inf")
+    """How many lines it splits, and how many into equally many cells."""
     rows = separator.rows(sample)
     split = [row for row in rows if len(row) > 1]
     if not split:
         return 0
     width = usual_width(split)
     agreeing = sum(len(row) == width for row in split)
-    top = [row for row in split[:_LINES_WITH_THE_HEADER] if len(row) == width]
-    named = [any(map(sure_role, row)) for row in top[:2]] == [True, False]
-    trust = separator.trust * (0.9 if width == 2 else 1)
-    return trust * (len(split) + agreeing) / len(rows) + 0.2 * named
+    # One mark in a line is often chance, and so is a space.
+    trust = (0.9 if width == 2 else 1) * (0.93 if separator.mark == " " else 1)
+    return trust * (len(split) + agreeing) / len(rows)

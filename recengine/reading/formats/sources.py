@@ -11,49 +11,53 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import filterfalse, islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias
 
-import chardet
-import pandas as pd
+import chardetng_py
 import pyarrow as pa
-from python_calamine import CalamineError
+import webencodings
 
 from recengine.dataset.report import Report
 from recengine.errors import DataError, InputError, OptionError
 from recengine.reading.formats.delimited import read_delimited
-from recengine.reading.formats.frames import read_frame, read_parquet
+from recengine.reading.formats.frames import is_in_memory, read_in_memory, read_parquet
 from recengine.reading.formats.json_text import is_json, read_json
-from recengine.reading.formats.workbooks import open_workbook, read_sheet
+from recengine.reading.formats.workbooks import read_sheet, sheets_of
 from recengine.reading.limits import LINE_BYTES, Limits, check_line, check_zip
-from recengine.reading.options import Options
+from recengine.reading.options import Options, flag
 from recengine.reading.table import Table
 from recengine.runtime.text import quoted
 
-Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | Any
+"""A path, an open binary file, or a table or array of pandas, polars, Arrow, SciPy or NumPy."""
 Part = Callable[[Options, Report], Table]
 """Reads one table."""
 
 _PACKED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    rb"BZh[1-9]1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOKS_IN_A_ZIP = 40
+_LINES_FOR_THE_ENCODING = 2_000
+_FIRST_BYTES = 100
 _WORKBOOK_NAME = r"(?i)\.(xls[xmb]?|ods)$"
 _NO_TABLE_NAME = (
     r"(?i)(^|/)(\.|__MACOSX|readme|licen[cs]e)|(/|\.(sh|pl|py|md|html?|pdf|png|jpe?g))$"
 )
 _DAMAGE = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile),
-    *(CalamineError, pa.ArrowException, ValueError),
+    *(pa.ArrowException, ValueError),
     RuntimeError,  # a zip's password or unknown method, and JSON nested without end
 )
 
 
 def name_of(source: Source) -> str | None:
-    if isinstance(source, pd.DataFrame):
+    if is_in_memory(source):
         return None
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     return Path(name).name if isinstance(name, str | os.PathLike) else None
@@ -61,9 +65,10 @@ def name_of(source: Source) -> str | None:
 
 def parts_of(source: Source, limits: Limits) -> dict[str, Part]:
     """The tables by name. A file that is just one table has it under ""."""
-    if isinstance(source, pd.DataFrame):
-        return {"": lambda _, report: read_frame(source, limits, report)}
-    parts = _parts(_contents(source, limits), limits, in_zip=False)
+    if is_in_memory(source):
+        return {"": _readable()(lambda _, report: read_in_memory(source, limits, report))}
+    data = _contents(source, limits)
+    parts = _parts(data, limits.for_file(len(data)), in_zip=False)
     if not parts:
         raise DataError("There are no ratings: the file holds no table.")
     return parts
@@ -91,7 +96,9 @@ def _contents(source: str | os.PathLike[str] | IO[bytes], limits: Limits) -> byt
         except OSError as error:
             raise DataError(f'Cannot open "{source}": {error.strerror}.') from None
     if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
-        raise DataError("Ratings come from a path, a file opened in binary mode or a DataFrame.")
+        raise DataError(
+            "Ratings come from a path, a file opened in binary mode, a table or an array."
+        )
     if getattr(source, "seekable", bool)():
         limits.check_file(source.seek(0, os.SEEK_END) or 0)
         source.seek(0)
@@ -111,30 +118,31 @@ def _parts(data: bytes, limits: Limits, in_zip: bool) -> dict[str, Part]:
             return {} if in_zip else _members(archive, limits)
     elif not data.startswith(_OLD_EXCEL):
         return {"": partial(_read, lambda: data, limits)}
-    book, sheets = open_workbook(data, limits)
-    return {name: _readable()(partial(read_sheet, book, name, limits)) for name in sheets}
+    sheets = sheets_of(data, limits).items()
+    return {name: _readable()(partial(read_sheet, data, place, limits)) for name, place in sheets}
 
 
 def _unpacked(data: bytes, limits: Limits) -> bytes:
     for start, opened in _PACKED.items():
-        if data.startswith(start):
+        if re.match(start, data):
             # Seeking measures the content without keeping it.
-            size = opened(io.BytesIO(data)).seek(limits.unpacked_bytes + 1)
-            limits.check_unpacked(size)
+            limits.check_unpacked(opened(io.BytesIO(data)).seek(limits.most_unpacked + 1))
             return bytes(opened(io.BytesIO(data)).read())
     return data
 
 
 def _members(archive: zipfile.ZipFile, limits: Limits) -> dict[str, Part]:
     def contents(name: str) -> bytes:
-        limits.check_unpacked(archive.getinfo(name).file_size)
-        return _unpacked(archive.read(name), limits)
+        limits.check_unpacked(size := archive.getinfo(name).file_size)
+        with archive.open(name) as member:  # no more is unpacked than the zip has claimed
+            return _unpacked(member.read(size), limits)
 
     check_zip(len(archive.namelist()))
     paths = sorted(path for path in archive.namelist() if not re.search(_NO_TABLE_NAME, path))
     names = [PurePosixPath(path).name for path in paths]
     books = [path for path in paths if re.search(_WORKBOOK_NAME, path)]
-    limits.check_document(sum(archive.getinfo(path).file_size for path in books))
+    check_zip(len(books), "workbooks", _WORKBOOKS_IN_A_ZIP)
+    limits.check_unpacked(sum(archive.getinfo(path).file_size for path in books))
     parts: dict[str, Part] = {}
     for path, name in zip(paths, names if len(set(names)) == len(names) else paths, strict=True):
         if path in books:
@@ -159,22 +167,25 @@ def _read(contents: Callable[[], bytes], limits: Limits, options: Options, repor
 
 
 def _as_utf8(data: bytes, encoding: str | None, report: Report) -> bytes:
-    encoding = (
-        encoding or chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
-    )
-    if encoding is None:
-        raise DataError(
-            "This is not a table that can be read: save it as CSV, Excel, ODS, Parquet or JSON."
-        )
-    utf8 = io.BytesIO()
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding)
-        while piece := text.read(1 << 20):
-            utf8.write(piece.encode())
+        if encoding is None:
+            # Plain lines say nothing of the encoding, and would only slow the detector down.
+            telling = islice(filterfalse(bytes.isascii, io.BytesIO(data)), _LINES_FOR_THE_ENCODING)
+            encoding = chardetng_py.detect(b"".join(telling), allow_utf8=True)
+            text, used = webencodings.decode(data, encoding, "strict")
+            encoding = used.name
+        else:
+            text = data.decode(encoding).removeprefix("\ufeff")
+        utf8 = text.encode()
     except LookupError:
-        raise OptionError(f"There is no text encoding {quoted(encoding)}.") from None
+        raise OptionError(f"There is no text encoding {quoted(str(encoding))}.") from None
     except UnicodeError:
-        raise DataError(f"The text is not in the encoding {encoding}; save it as UTF-8.") from None
+        utf8 = b"\0"
+    if b"\0" in utf8[:_FIRST_BYTES]:
+        raise DataError(
+            f"This is not a table that can be read, or its text is not in the encoding {encoding}. "
+            f"Save it as CSV in UTF-8, Excel, ODS, Parquet or JSON, or set {flag('encoding')}."
+        )
     if not data.isascii():
         report.decisions.append(f"The text is in the encoding {encoding}.")
-    return utf8.getvalue()
+    return utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8

@@ -38,8 +38,7 @@ SHEET = [["user", "item", "rating"], *([row.name, row.film, row.r] for row in RO
     ("encoding", "ending"),
     [
         *(("utf-8", ending) for ending in ("\n", "\r\n", "\r")),
-        *((name, "\r\n") for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
-        ("mac-roman", "\r"),
+        *((name, "\r\n") for name in ("utf-8-sig", "utf-16", "cp1252")),
     ],
 )
 def test_encodings_and_line_ends(encoding, ending):
@@ -57,6 +56,13 @@ def test_encodings_and_line_ends(encoding, ending):
 def test_other_scripts(encoding, header, film):
     text = lines(header, film + " {i};{u};{r}")
     assert pairs(read(text.encode(encoding))) == expected("{u}", film + " {i}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32"])
+def test_a_rare_encoding_has_to_be_named(encoding):
+    with pytest.raises(rec.DataError, match="--encoding"):
+        read(PLAIN.encode(encoding))
+    assert pairs(read(PLAIN.encode(encoding), encoding=encoding)) == BY_NAME
 
 
 def test_a_first_accent_on_the_last_line_of_a_long_file():

@@ -1,0 +1,214 @@
+"""A table gives the clean result, a question or a refusal, and never another result."""
+
+import os
+from itertools import product
+from random import Random
+
+import pandas as pd
+import pytest
+
+import recengine as rec
+from recengine.reading.options import AmbiguousInputError, OnePersonError
+from tests.reading.helpers import BY_NAME, GRID, doubt, lines, pairs, read
+from tests.tables import FILES
+
+ROUNDS = int(os.environ.get("RECENGINE_TEST_ROUNDS", "1"))
+FIRST_NAMES = [
+    "Ana",
+    "Ben",
+    "Min",
+    "Cleo",
+    "Muñoz",
+    "Dev",
+    "Max",
+    "Eli",
+    "Fay",
+    "Sum",
+    "Gus",
+    "Hana",
+    "Ivo",
+    "Jun",
+]
+FILMS = ["Amber Coast", "Blue Hour", "Ice Age", "1917", "The Game", "Up", "I, Robot", "Top Star"]
+TITLES = [
+    [],
+    [["Class film survey"]],
+    [["Movie Ratings", "", "Name"], []],
+    [["Ratings by name"], ["Date", "3/1/2026"]],
+]
+EXTRAS = {
+    None: None,
+    "Year": [7, 8],
+    "Klasse 7 oder 8": [7, 8],
+    "Age": [11, 12, 40],
+    "Movie": FILMS,
+    "Time": ["morning", "evening"],
+    "Comments": ["", "", "Loved it; really, truly", "ok"],
+}
+
+
+def survey(random, title, timed, names, extra, separator, encoding):
+    """The file, and the ratings in it."""
+    people = random.sample(FIRST_NAMES, random.randint(8, 14))
+    films, long = random.sample(FILMS, random.randint(3, 8)), names == "long"
+    if names == "two columns":
+        people[1] = people[0]
+    surnames = [f"Roy{chr(97 + place)}" for place in range(len(people))]
+    rows, right = [], {}
+    for place, (first, last) in enumerate(zip(people, surnames, strict=True)):
+        name = {"first": [first], "two columns": [first, last]}.get(names, [f"{first} {last}"])
+        rated = {film: random.randint(1, 5) for film in films if random.random() < 0.85}
+        right |= {(" ".join(name), film): value for film, value in rated.items()}
+        before = [f"3/{13 + place}/2026 9:10:07"] * timed + name
+        after = [random.choice(EXTRAS[extra])] if extra else []
+        cells = rated.items() if long else [[rated.get(film, "") for film in films]]
+        rows += [[*before, *each, *after] for each in cells]
+    header = ["Timestamp"] * timed + (["First name", "Last name"] if len(name) > 1 else ["Name"])
+    header += [*(["Film", "Rating"] if long else films), *filter(None, [extra])]
+    table = pd.DataFrame([*title, header, *rows], dtype=object)
+    return table.to_csv(sep=separator, header=False, index=False).encode(encoding), right
+
+
+@pytest.mark.parametrize("seed", range(160 * ROUNDS))
+def test_a_survey_gives_the_clean_result_or_a_question_that_leads_to_it(seed):
+    names = ["first", "whole", "two columns", "long"]
+    forms = list(product(TITLES, (0, 1), names, EXTRAS, ",;\t", ("utf-8", "utf-16", "cp1252")))
+    Random(0).shuffle(forms)
+    data, right = survey(Random(seed), *forms[seed % len(forms)])
+    assert right in list(results(data, {}))
+
+
+def results(data, options):
+    """Whatever the answers to the questions lead to."""
+    try:
+        yield pairs(read(data, **options))
+    except AmbiguousInputError as question:
+        assert question.option not in options
+        for answer in question.choices:
+            yield from results(data, options | {question.option: answer})
+    except rec.DataError:
+        if not options:
+            raise
+
+
+def with_rows(*rows):
+    return GRID.to_csv() + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Min", *GRID.min()], ["Max", *GRID.max()]],
+        [["Average", *GRID.mean().round()]],
+        [["Std dev", *GRID.std().round(3)], ["Total", *GRID.sum()]],
+        [["squares", *(GRID**2).sum()]],
+        [[], ["Similarities", *GRID.index[:7]], ["Ana", *[0.5] * 7], ["Zoe", *[1] * 7]],
+        [[], ["Predicted"], *([name, *[3] * 7] for name in GRID.index[:3])],
+        [["name", *GRID.columns]],
+    ],
+)
+def test_working_below_a_table_is_left_out_and_listed(rows):
+    ratings = read(with_rows(*rows))
+    assert pairs(ratings) == BY_NAME
+    assert ratings.report.set_aside
+
+
+@pytest.mark.parametrize("name", ["Min", "Max", "Sum", "Media"])
+def test_nobody_is_dropped_for_their_name(name):
+    right = {(name if user == "Kim" else user, item): r for (user, item), r in BY_NAME.items()}
+    assert pairs(read(GRID.rename(index={"Kim": name}).to_csv())) == right
+    assert pairs(read(GRID.rename(index={"Kim": name}).T.to_csv())) == right
+
+
+def test_more_people_below_a_gap_are_kept():
+    head, *rows = GRID.to_csv().splitlines()
+    for between in ([""], ["", head], ["", "Class B"]):
+        assert pairs(read("\n".join([head, *rows[:5], *between, *rows[5:]]))) == BY_NAME
+
+
+def test_a_row_that_may_be_working_raises_a_question():
+    text = with_rows(["guess", 3.27, "", 4.11])
+    question = doubt(text)
+    assert question.option == "skip_rows"
+    sizes = [len(read(text, skip_rows=answer)) for answer in question.choices]
+    assert sizes == [len(BY_NAME), len(BY_NAME) + 2]
+
+
+def test_a_row_that_was_taken_for_totals_can_be_brought_back():
+    text = with_rows(["Average", *GRID.mean().round()])
+    [line] = read(text).report.set_aside
+    assert "Average" in read(text, keep_rows=line).users
+    assert set(read(text, skip_rows="2-4,6").users) == set(GRID.index.delete([0, 1, 2, 4]))
+
+
+def test_any_column_can_be_left_out_or_kept():
+    text = GRID.rename(columns={"Fjord": "I, Robot"}).assign(Year=4).to_csv()
+    assert set(read(text).items) == {*GRID.columns.drop("Fjord"), "I, Robot"}
+    assert set(read(text, skip_columns=["I, Robot", 2]).items) == set(
+        GRID.columns[1:].drop("Fjord")
+    )
+    assert "Year" in read(text, keep_columns="year").items
+    long = lines("user,item,food,service", "{name},{film},{r},3")
+    assert pairs(read(long, skip_columns="service")) == BY_NAME
+
+
+def test_two_rows_of_one_name_raise_a_question():
+    text = GRID.rename(index={"Kim": "Ana"}).to_csv()
+    assert doubt(text).option == "namesakes"
+    assert {"Ana", "Ana (2)"} <= set(read(text, namesakes="apart").users)
+    assert len(read(text, namesakes="merge").users) == len(GRID) - 1
+
+
+def test_a_user_can_be_named_by_two_columns():
+    text = lines("school,seat,item,rating", "s{u},1,{film},{r}")
+    assert "s1 1" in read(text, user_column="school,seat").users
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Student ID,Name,Email", "{n},Kid {n},k{n}@example.org"),
+        ("Name,Email,Grade", "Kid {n},k{n}@example.org,{r}"),
+        ("Student,Project", "Kid {n},Volcano {n}"),
+        ("user_id,age,job,children", "{n},2{r},job {u},{r}"),
+        ("Name,Height,Shoe size,Siblings", "Kid {n},16{r},3{r},{r}"),
+        ("customer,signed up,plan", "{n},{date:%Y-%m-%d},plan {r}"),
+        ("product,price,stock,warehouse", "p{n},{r}.99,{i},{r}"),
+        ("", "{n}|2{r}|M|job {u}|857{i}"),
+        ("", "Kid {n},k{n}@example.org"),
+    ],
+)
+def test_a_table_about_people_or_things_is_refused(header, row):
+    with pytest.raises(rec.DataError) as raised:
+        read(lines(header, row))
+    assert not isinstance(raised.value, AmbiguousInputError | OnePersonError)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FILES.with_name("exports").glob("*.csv")), ids=lambda p: p.name
+)
+def test_an_export_is_known_for_one_persons(path):
+    with pytest.raises(OnePersonError, match="no user column"):
+        rec.load(path)
+
+
+@pytest.mark.parametrize(("separator", "item"), [(" ", "{}"), (",", "{}"), ("\t", "film {}")])
+def test_a_user_and_then_their_items(separator, item):
+    random = Random(0)
+    lists = {
+        str(n): [item.format(i) for i in random.sample(range(40), random.randint(2, 9))]
+        for n in range(30)
+    }
+    ratings = read("\n".join(separator.join([user, *items]) for user, items in lists.items()))
+    in_order = ratings.events().sort_values("timestamp").groupby("user")["item"].agg(list)
+    assert (in_order.to_dict(), ratings.implicit) == (lists, True)
+
+
+def test_marks_and_counts_in_a_wide_table_are_no_lists():
+    for factor in (20, 317):
+        assert pairs(read((GRID * factor).to_csv())) == {k: r * factor for k, r in BY_NAME.items()}
+
+
+def test_a_sparse_first_row_is_no_title():
+    text = "Zoe,3,,,,,,\n" + GRID.to_csv(header=False)
+    assert pairs(read(text))["Zoe", "1"] == 3
