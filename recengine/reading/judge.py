@@ -107,6 +107,8 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
         return None if several and not once else _each_once(survey, named)
     if len(once) == 2 or (once and left_over and (guessed or not (plain or rated))):
         return _each_once(survey, *once)
+    if guessed and left_over and not survey.table.names and survey.numbers_the_rows(0):
+        return _each_once(survey, (0,))
     # Without names or ratings to go by, only whole lines of ids that recur tell a table from prose.
     ragged = not survey.filled(survey.all[-1]) and len(survey.all) > 2
     prose = guessed and not rated and (ragged or min(survey.variety(*s) for s in sides) > _MOSTLY)
@@ -290,7 +292,9 @@ def _left_over(survey: Survey, reading: Reading) -> list[int]:
 
 
 def _numeric(survey: Survey, reading: Reading) -> list[int]:
-    return [c for c in reading.values if len(survey.numbers(c)) and survey.roles[c] != "summary"]
+    """Of a wide table's columns, those that speak for it."""
+    telling = [c for c in reading.values if survey.roles[c] not in ("summary", "other")]
+    return [column for column in telling if len(survey.numbers(column))]
 
 
 def _items(survey: Survey, reading: Reading) -> list[int]:
@@ -319,7 +323,7 @@ def _worded(survey: Survey, reading: Reading) -> list[int]:
 def _rows_recur(survey: Survey, reading: Reading) -> bool:
     if reading.user:
         return survey.variety(*reading.user) < _MOSTLY
-    return len(_worded(survey, reading)) > 1
+    return "user" in survey.roles or len(_worded(survey, reading)) > 1
 
 
 def _names_an_item(survey: Survey, reading: Reading) -> bool:

@@ -68,7 +68,7 @@ _TRAIT = _any_of(
 )
 _ID = _any_of("id idx index no nr number num code key token # 编号 編號 番号")
 _SUMMARY = _any_of(
-    "mean average avg total totals sum median std stdev sd min max subtotal mittelwert "
+    "mean average avg total totals sum median std stdev stddev sd variance min max subtotal mittelwert "
     "durchschnitt summe gesamt moyenne somme promedio media totale gemiddelde totaal итого "
     "среднее 平均 合计 总计 合計"
 )

@@ -1,34 +1,20 @@
 """A table gives the clean result, a question or a refusal, and never another result."""
 
+import csv
+import io
 import os
 from itertools import product
 from random import Random
 
-import pandas as pd
 import pytest
 
 import recengine as rec
 from recengine.reading.options import AmbiguousInputError, OnePersonError
-from tests.reading.helpers import BY_NAME, GRID, doubt, lines, pairs, read
+from tests.reading.helpers import BY_NAME, GRID, ROWS, doubt, lines, pairs, read
 from tests.tables import FILES
 
 ROUNDS = int(os.environ.get("RECENGINE_TEST_ROUNDS", "1"))
-FIRST_NAMES = [
-    "Ana",
-    "Ben",
-    "Min",
-    "Cleo",
-    "Muñoz",
-    "Dev",
-    "Max",
-    "Eli",
-    "Fay",
-    "Sum",
-    "Gus",
-    "Hana",
-    "Ivo",
-    "Jun",
-]
+FIRST_NAMES = ["Min", "Max", "Sum", "Muñoz", *(name for name in GRID.index if name.isascii())]
 FILMS = ["Amber Coast", "Blue Hour", "Ice Age", "1917", "The Game", "Up", "I, Robot", "Top Star"]
 TITLES = [
     [],
@@ -49,7 +35,7 @@ EXTRAS = {
 
 def survey(random, title, timed, names, extra, separator, encoding):
     """The file, and the ratings in it."""
-    people = random.sample(FIRST_NAMES, random.randint(8, 14))
+    people = random.sample(FIRST_NAMES, random.randint(7, 11))
     films, long = random.sample(FILMS, random.randint(3, 8)), names == "long"
     if names == "two columns":
         people[1] = people[0]
@@ -65,8 +51,11 @@ def survey(random, title, timed, names, extra, separator, encoding):
         rows += [[*before, *each, *after] for each in cells]
     header = ["Timestamp"] * timed + (["First name", "Last name"] if len(name) > 1 else ["Name"])
     header += [*(["Film", "Rating"] if long else films), *filter(None, [extra])]
-    table = pd.DataFrame([*title, header, *rows], dtype=object)
-    return table.to_csv(sep=separator, header=False, index=False).encode(encoding), right
+    padded = [row + [""] * (len(header) - len(row)) for row in title]
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(
+        [*random.choice([title, padded]), header, *rows]
+    )
+    return text.getvalue().encode(encoding), right
 
 
 @pytest.mark.parametrize("seed", range(160 * ROUNDS))
@@ -83,7 +72,8 @@ def results(data, options):
     try:
         yield pairs(read(data, **options))
     except AmbiguousInputError as question:
-        assert question.option not in options
+        if question.option in options:
+            raise
         for answer in question.choices:
             yield from results(data, options | {question.option: answer})
     except rec.DataError:
@@ -207,6 +197,15 @@ def test_a_user_and_then_their_items(separator, item):
 def test_marks_and_counts_in_a_wide_table_are_no_lists():
     for factor in (20, 317):
         assert pairs(read((GRID * factor).to_csv())) == {k: r * factor for k, r in BY_NAME.items()}
+
+
+def test_small_ids_are_not_taken_for_ratings():
+    rows = [row._replace(u=row.u % 9, i=row.i // 37) for row in ROWS if row.u < 9]
+    for header, row in (
+        ("user,item,value", "{u},{i},{r}"),
+        ("user,item,score,a,b,c", "{u},{i},{r},1,2,3"),
+    ):
+        assert pairs(read(lines(header, row, rows))) == {(str(r.u), str(r.i)): r.r for r in rows}
 
 
 def test_a_sparse_first_row_is_no_title():
