@@ -13,14 +13,14 @@ from dashboard.server.uploads import File, Request, Uploads
 
 
 def ratings_uploader(uploads: Uploads) -> None:
-    def start(file: File) -> None:
-        uploads.pending = Request(file)
+    def start(file: File, *more: File) -> None:
+        uploads.pending = Request(file, more=more)
 
     about = (
         "CSV or other text, Excel, ODS, Parquet, JSON or a MovieLens zip, as it is: one rating a "
-        "row, or a row for each user and a column for each item."
+        "row, or a row for each user and a column for each item. Several files are read as one."
     )
-    uploader(uploads, "ratings", "Upload your ratings", about, start)
+    uploader(uploads, "ratings", "Upload your ratings", about, start, several=True)
 
 
 def titles_uploader(uploads: Uploads, titles: File | None) -> None:
@@ -31,26 +31,37 @@ def titles_uploader(uploads: Uploads, titles: File | None) -> None:
             on_click=uploads.choose_titles,
             args=[None],
         )
-    about = "A table with a row for each item: its id, its title and, if you like, its genres."
+    about = (
+        "A table with a row for each item: its id, its title, and its genres or other attributes."
+    )
     uploader(uploads, "titles", "Upload the items' titles", about, uploads.choose_titles)
 
 
 def uploader(
-    uploads: Uploads, kind: str, label: str, about: str, use: Callable[[File], None]
+    uploads: Uploads,
+    kind: str,
+    label: str,
+    about: str,
+    use: Callable[..., None],
+    several: bool = False,
 ) -> None:
     key, refusal = f"{kind}-file-{uploads.taken}", f"{kind}-refusal"
 
     def take() -> None:
-        if (sent := st.session_state[key]) is None:
+        if not (sent := st.session_state[key]):
             return
         uploads.taken += 1
-        file = File(sent.file_id, sent.name, sent.getvalue())
-        _forget(sent.file_id)
+        files = [
+            File(each.file_id, each.name, each.getvalue()) for each in (sent if several else [sent])
+        ]
+        for file in files:
+            _forget(file.id)
         with deferring_error(refusal):
-            UPLOADS.hold(file)
-            use(file)
+            for file in files:
+                UPLOADS.hold(file)
+            use(*files)
 
-    st.file_uploader(label, key=key, help=about, on_change=take)
+    st.file_uploader(label, key=key, help=about, on_change=take, accept_multiple_files=several)
     show_deferred_error(refusal)
 
 

@@ -22,12 +22,14 @@ from recengine.runtime.units import MEGABYTE
 
 # These change what the table's columns are.
 _RESHAPING = ("sheet", "encoding", "separator", "header", "layout")
+_OF_THE_SHAPE = ("_column", "_columns", "_rows", "attributes")
 
 # At the worst, for a packed file.
 _MEMORY_A_BYTE, _SECONDS_A_BYTE = 20, 5e-8
 
 
 _BYTES_A_ROW = 100
+_FIRST_BYTES = 1_000
 
 
 def limits() -> Limits:
@@ -40,7 +42,7 @@ def limits_for(file_megabytes: int) -> Limits:
     file_bytes = file_megabytes * MEGABYTE
     unpacked = min(_BYTES_A_ROW * most, LIMITS.unpacked_bytes)
     cells = LIMITS.cells * most // LIMITS.ratings
-    return Limits(file_bytes, max(unpacked, file_bytes), most, cells=cells)
+    return Limits(file_bytes, max(unpacked, file_bytes), most, cells=cells, distrust=True)
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,12 @@ class File:
         file.name = self.name
         return file
 
-    def reading(self) -> AbstractContextManager[None]:
+    def reading(self, *more: "File") -> AbstractContextManager[None]:
         """Waits for room to read it in. The limits refuse what is too large, not this guess."""
-        size = len(self.data)
-        cost = Estimate(min(_MEMORY_A_BYTE * size, 0.8 * STORE.room), _SECONDS_A_BYTE * size)
+        size = sum(len(file.data) for file in (self, *more))
+        packed = any(b"\0" in file.data[:_FIRST_BYTES] for file in (self, *more))
+        memory = max(_MEMORY_A_BYTE * size, packed * limits().for_file(size).parser_bytes)
+        cost = Estimate(min(memory, 0.8 * STORE.room), _SECONDS_A_BYTE * size)
         return admitted(cost, "Reading the file")
 
     def __getstate__(self) -> object:
@@ -76,6 +80,12 @@ class Request:
     file: File
     titles: File | None = None
     options: dict[str, str] = field(default_factory=dict)
+    more: tuple[File, ...] = ()
+    """Further files that are read as one with the first."""
+
+    @property
+    def name(self) -> str:
+        return self.file.name + (f" and {len(self.more)} more" if self.more else "")
 
     @property
     def key(self) -> Hashable:
@@ -86,15 +96,21 @@ class Request:
         options = {
             each: text
             for each, text in (self.options | {name: value}).items()
-            if text and not (name in _RESHAPING and each.endswith("_column"))
+            if text and not (name in _RESHAPING and each.endswith(_OF_THE_SHAPE))
         }
         return replace(self, options=options)
 
+    def with_titles(self, titles: File | None) -> "Request":
+        return replace(
+            self.with_option("title_column", None).with_option("attributes", None), titles=titles
+        )
+
     def read(self) -> Outcome:
         report, titles = Report(), None if self.titles is None else self.titles.opened()
+        files = [file.opened() for file in (self.file, *self.more)]
         try:
-            with self.file.reading():
-                ratings = load_into(report, self.file.opened(), titles, limits(), self.options)
+            with self.file.reading(*self.more, *filter(None, [self.titles])):
+                ratings = load_into(report, files, titles, limits(), self.options)
         except InputError as error:
             # A new error, since the traceback would keep the whole table alive.
             return Outcome(report, error=type(error)(*error.args))
@@ -119,7 +135,7 @@ class Uploads:
 
     def choose_titles(self, titles: File | None) -> None:
         if request := self.pending or self._shown():
-            self.pending = replace(request, titles=titles)
+            self.pending = request.with_titles(titles)
 
     def discard(self) -> None:
         self.pending = None

@@ -100,15 +100,17 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
         bare = len(once) < 2 or not any(survey.meanings[c].role for (c,) in guessed)
         if plain or (bare and not left_over and (rated or not guessed)):
             return None
+    # A table is about whatever it lists once each, so its other columns only describe that.
+    listed = [c for c in left_over if survey.roles[c] in ("user", "name", "item")]
+    listed += [0] if left_over and not survey.table.names and survey.numbers_the_rows(0) else []
+    if guessed and (keys := [(c,) for c in listed if survey.variety(c) == 1]):
+        return _each_once(survey, keys[0])
     if len(guessed) == 1:
-        # A column that only describes the named side, as a job does a user, is no other side.
         (named,) = set(sides) - set(guessed)
         several = survey.variety(*named) < _RECURS * survey.variety(*reading.user, *reading.item)
         return None if several and not once else _each_once(survey, named)
     if len(once) == 2 or (once and left_over and (guessed or not (plain or rated))):
         return _each_once(survey, *once)
-    if guessed and left_over and not survey.table.names and survey.numbers_the_rows(0):
-        return _each_once(survey, (0,))
     # Without names or ratings to go by, only whole lines of ids that recur tell a table from prose.
     ragged = not survey.filled(survey.all[-1]) and len(survey.all) > 2
     prose = guessed and not rated and (ragged or min(survey.variety(*s) for s in sides) > _MOSTLY)

@@ -92,7 +92,7 @@ def read_lists(survey: Survey, reading: Reading, limits: Limits, options: Option
         table.cells(*reading.user).take(row),
         items.take(place * len(table) + row),
         np.ones(len(row)),
-        place + 1.0 if ordered else None,
+        (place + 1).astype(np.float64) if ordered else None,
         table.lines[row],
         counts=True,
     )

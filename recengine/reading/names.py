@@ -68,9 +68,9 @@ _TRAIT = _any_of(
 )
 _ID = _any_of("id idx index no nr number num code key token # 编号 編號 番号")
 _SUMMARY = _any_of(
-    "mean average avg total totals sum median std stdev stddev sd variance min max subtotal mittelwert "
-    "durchschnitt summe gesamt moyenne somme promedio media totale gemiddelde totaal итого "
-    "среднее 平均 合计 总计 合計"
+    "mean average avg total totals sum median std stdev stddev sd variance min max subtotal "
+    "mittelwert durchschnitt summe gesamt moyenne somme promedio media totale gemiddelde totaal "
+    "итого среднее 平均 合计 总计 合計"
 )
 _OTHER = _any_of(
     "price cost zip zipcode postcode phone country city comment remark text summary tag url uri "

@@ -56,7 +56,8 @@ def _long(survey: Survey, options: Options, free: list[int]) -> Iterator[Reading
     swapped = (user and survey.roles[user[0]] == "item") or (
         item and survey.roles[item[0]] == "user"
     )
-    users, items = _people(survey, free), [(c,) for c in survey.best("item", "title", among=free)]
+    users = _people(survey, free)
+    items: list[Columns] = [(c,) for c in survey.best("item", "title", among=free)]
     users, items = (items, users) if swapped else (users, items)
     users, items = [user] if user else users, [item] if item else items
     ratings = [rating] if rating or unrated else _named_ratings(survey, free)

@@ -115,7 +115,7 @@ class Survey:
     def is_on_a_scale(self, column: int) -> bool:
         """But for a typo."""
         sizes = self._ratings(column)
-        above = np.count_nonzero(sizes > TOP_OF_SCALE)
+        above = int(np.count_nonzero(sizes > TOP_OF_SCALE))
         return (
             len(sizes) > 2 * above
             and above <= max(1, len(sizes) / 10)

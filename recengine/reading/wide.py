@@ -37,7 +37,7 @@ def read_wide(survey: Survey, reading: Reading, limits: Limits, options: Options
     timed = np.zeros(len(table), bool) if times is None else ~np.isnan(times)
     left_out, is_rated = _extras(survey, columns, rows, Cells(text, codes), timed, options)
     columns, codes = columns[is_rated], codes[:, is_rated]
-    filled = matches(text, r"\S")[codes] & ~left_out[:, None]
+    filled: np.ndarray = matches(text, r"\S")[codes] & ~left_out[:, None]
     limits.check_ratings(int(filled.sum()))
     row, column = (place.astype(np.int32) for place in np.nonzero(filled))
     used = np.bincount(codes[filled], minlength=len(text)) > 0
@@ -78,7 +78,7 @@ def _extras(
     """Which rows are left out, and which of the columns hold ratings."""
     table, report = survey.table, survey.table.report
     read = read_votes if survey.has_only_votes else read_numbers
-    grid = read(cells.text).astype(np.float32)[cells.codes]
+    grid: np.ndarray = read(cells.text).astype(np.float32)[cells.codes]
     kept_rows = table.rows_in(options.keep_rows)
     kept = np.isin(columns, table.find_all(options.keep_columns))
     heads = [table.name(column) for column in columns]
@@ -118,7 +118,8 @@ def _ask(finding: str, option: str, names: list[str]) -> None:
 def _other_tables(grid: Floats, heads: list[str], rows: Cells, cells: Cells) -> Flags:
     """After a gap, a new heading or the same names again show that another table has begun."""
     filled, numbers = matches(cells.text, r"\S")[cells.codes], ~np.isnan(grid)
-    sizes, empty = filled.sum(axis=1), ~filled.any(axis=1)
+    sizes = filled.sum(axis=1)
+    empty = sizes == 0
     own = np.array(pc.index_in(as_text(heads), cells.text).fill_null(-1))
     again = (sizes > 1) & ((cells.codes == own) | ~filled).all(axis=1) & (sizes > len(heads) / 2)
     after_gap = np.append(False, empty[:-1] & ~rows.filled()[:-1])

@@ -59,7 +59,7 @@ def test_each_file_that_invites_a_misreading_gives_its_ratings(name):
         assert pairs(ratings)[user, item] == rating
     if "title" in right:
         assert right["title"] in titles(ratings).values()
-    assert read(cleaned_csv(ratings)).digest == ratings.digest
+    assert read(cleaned_csv(ratings)).events().equals(ratings.events())
 
 
 def test_bad_rows_are_reported_by_line():

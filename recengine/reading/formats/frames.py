@@ -42,12 +42,9 @@ def read_in_memory(source: Any, limits: Limits, report: Report) -> Table:
         raise DataError(f"An array of ratings has two dimensions, not {source.ndim}.")
     if scipy.sparse.issparse(source):
         stored = source.tocoo()
-        columns = {
-            USER: stored.row,
-            ITEM: stored.col,
-            "value": stored.data.astype(np.result_type(stored.data, np.int8)),
-        }
-        return _read_arrow(pa.table(columns), limits, report)
+        values = stored.data.astype(np.result_type(stored.data, np.int8))  # flags count as 1
+        triples = pa.table({USER: stored.row, ITEM: stored.col, "value": values})
+        return _read_arrow(triples, limits, report)
     limits.check_shape(*source.shape)
     columns = [_column(column) for _, column in pd.DataFrame(source).items()]
     return replace(typed_table(columns, None, report), first_id=0)
