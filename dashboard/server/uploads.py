@@ -33,7 +33,7 @@ _FIRST_BYTES = 1_000
 
 
 def limits() -> Limits:
-    return limits_for(st.get_option("server.maxUploadSize"))
+    return replace(limits_for(st.get_option("server.maxUploadSize")), distrust=True)
 
 
 def limits_for(file_megabytes: int) -> Limits:
@@ -42,7 +42,7 @@ def limits_for(file_megabytes: int) -> Limits:
     file_bytes = file_megabytes * MEGABYTE
     unpacked = min(_BYTES_A_ROW * most, LIMITS.unpacked_bytes)
     cells = LIMITS.cells * most // LIMITS.ratings
-    return Limits(file_bytes, max(unpacked, file_bytes), most, cells=cells, distrust=True)
+    return Limits(file_bytes, max(unpacked, file_bytes), most, cells=cells)
 
 
 @dataclass(frozen=True)
