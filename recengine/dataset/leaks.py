@@ -29,7 +29,8 @@ class RatingSummaries:
 
     def _sums(self, values: Floats) -> Floats:
         ratings = self._ratings
-        return np.bincount(ratings.item_codes, values, len(ratings.catalogue))[self._rated]
+        sums = np.bincount(ratings.item_codes, values, len(ratings.catalogue))
+        return np.asarray(sums[self._rated], np.float64)
 
     @cached_property
     def _level_counts(self) -> list[Floats]:

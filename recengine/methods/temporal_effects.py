@@ -1,57 +1,43 @@
-"""Time effects: how a user was rating around a given moment."""
+"""Time effects: how a user was rating just before a given moment."""
 
 import numpy as np
 
 from recengine.dataset.arrays import Codes, Floats, frozen
-from recengine.dataset.biases import Biases
-from recengine.dataset.sparse import Sparse
 from recengine.runtime.kernels import kernel
 
-SPANS = {"moment": 5.0, "minute": 60.0, "quarter hour": 900.0, "day": 86_400.0}
+SPANS = {"moment": 5.0, "minute": 60.0, "quarter hour": 900.0, "day": 86_400.0, "month": 2.6e6}
 """A rating counts e times less for each span that lies between it and the time asked about."""
-KINDS = 2
 _DAMPING = 1.5
 
 
-def time_effects(
-    rows: Sparse, rated_at: Floats, biases: Biases, users: Codes, times: Floats, guesses: Floats
+def recent_means(
+    raters: Codes, rated_at: Floats, values: Floats, users: Codes, times: Floats
 ) -> Floats:
-    """By question, span and kind: means over the user's ratings, weighted by nearness in time.
+    """By question, span and column of `values`: a mean over the user's strictly earlier ratings.
 
-    The kinds are how far those ratings lie above their baselines, and above the question's
-    `guess`. Both are 0 without a time, and fade to 0 where the user rated nothing near it.
+    It is weighted by recency and damped, so it is 0 without a time, and fades to 0 where the user
+    rated nothing shortly before. A last column has the sum of the weights.
     """
-    asked = np.unique(users)
-    rated = rows.take(asked)
-    raters = asked[rated.row_codes()]
-    owners = np.append(users, raters)
-    moments = np.append(times, rows.with_values(rated_at).take(asked).values)
-    # A question joins the ratings as an event that weighs nothing.
-    events = np.zeros((len(owners), 3))
-    surprises = rated.values - biases.expected(raters, rated.indices)
-    events[len(users) :] = np.column_stack([surprises, rated.values, np.ones(len(raters))])
+    owners, moments = np.append(users, raters), np.append(times, rated_at)
+    # A question joins the ratings as an event that weighs nothing, ahead of those of its moment.
+    events = np.zeros((len(owners), values.shape[1] + 1))
+    events[len(users) :, :-1], events[len(users) :, -1] = values, 1
     order = np.lexsort((moments, owners))
     order = order[np.isfinite(moments[order])]
     gaps = np.where(np.diff(owners[order]) == 0, np.diff(moments[order]), np.inf)
     events, is_question = events[order], order < len(users)
-    questions, found = order[is_question], np.zeros((len(users), len(SPANS), KINDS))
+    found = np.zeros((len(users), len(SPANS), events.shape[1]))
     for place, span in enumerate(SPANS.values()):
         sums = _faded(events, frozen(np.exp(-gaps / span), np.float64))[is_question]
-        sums[:, 1] -= sums[:, 2] * guesses[questions]
-        found[questions, place] = sums[:, :KINDS] / (sums[:, KINDS:] + _DAMPING)
+        found[order[is_question], place] = sums / (sums[:, -1:] + _DAMPING)
     return found
 
 
 @kernel
 def _faded(events: Floats, fades: Floats) -> Floats:
-    """For each event, the sum of all others, each times the fades that lie between."""
+    """For each event, the sum of those before it, each times the fades that lie between."""
     sums = np.zeros(events.shape)
-    for column in range(events.shape[1]):
-        before = after = 0.0
-        for step in range(len(fades)):
-            before = (before + events[step, column]) * fades[step]
-            sums[step + 1, column] += before
-            back = len(fades) - 1 - step
-            after = (after + events[back + 1, column]) * fades[back]
-            sums[back, column] += after
+    for step in range(len(fades)):
+        for column in range(events.shape[1]):
+            sums[step + 1, column] = (sums[step, column] + events[step, column]) * fades[step]
     return sums

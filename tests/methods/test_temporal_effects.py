@@ -1,24 +1,17 @@
 import numpy as np
 
-from recengine.dataset.biases import BiasParameters, fit_biases
 from recengine.methods import temporal_effects
-from tests.tables import random_ratings
 
 
-def test_moods_are_means_weighted_by_nearness_in_time():
-    ratings, random = random_ratings(0), np.random.default_rng(0)
-    rated_at = random.choice([0, 3, 40, 2_000, 90_000, np.nan], len(ratings))
-    biases = fit_biases(ratings, BiasParameters())
-    users = random.integers(-1, len(ratings.users), 40).astype(np.int32)
-    times, guesses = random.choice([0, 41, 1e5, 1e9, np.nan], 40), random.uniform(1, 5, 40)
-    found = temporal_effects.time_effects(ratings.by_user, rated_at, biases, users, times, guesses)
-    surprises = ratings.values - biases.expected(ratings.user_codes, ratings.item_codes)
-    for question, (user, time, guess) in enumerate(zip(users, times, guesses, strict=True)):
+def test_they_are_means_of_strictly_earlier_ratings_weighted_by_recency():
+    random = np.random.default_rng(0)
+    raters, values = random.integers(0, 8, 90), random.normal(size=(90, 2))
+    rated_at = random.choice([0, 3, 40, 41, 2_000, 90_000, np.nan], 90)
+    users, times = random.integers(-1, 8, 60), random.choice([0, 3, 41, 1e5, 1e9, np.nan], 60)
+    found = temporal_effects.recent_means(raters, rated_at, values, users, times)
+    for question, (user, time) in enumerate(zip(users, times, strict=True)):
+        earlier = (raters == user) & (rated_at < time)
         for place, span in enumerate(temporal_effects.SPANS.values()):
-            weights = np.nan_to_num(np.exp(-abs(rated_at - time) / span)) * (
-                ratings.user_codes == user
-            )
-            sums = [weights @ surprises, weights @ (ratings.values - guess)]
-            np.testing.assert_allclose(
-                found[question, place], sums / (weights.sum() + 1.5), atol=1e-12
-            )
+            weights = np.exp((rated_at[earlier] - time) / span)
+            sums = np.append(weights @ values[earlier], weights.sum())
+            np.testing.assert_allclose(found[question, place], sums / (sums[-1] + 1.5), atol=1e-12)

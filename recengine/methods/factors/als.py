@@ -4,10 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from recengine import progress
+from recengine.dataset.biases import BiasParameters, fit_biases
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.methods.factors.draws import Draw, Items, with_unknown
 from recengine.methods.factors.least_squares import Regression, seconds_to_solve
 from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
+from recengine.methods.factors.terms import Wording
 from recengine.runtime.parameters import usually
 
 FIRST_SPREAD = 0.1
@@ -35,11 +38,12 @@ class AlsParameters(Seeded):
         description=REG_HELP,
         json_schema_extra=usually(0.05, 3),
     )
-    bias_reg: float = Field(
-        3.0,
+    bias_reg: float | None = Field(
+        None,
         ge=0.01,
         le=100_000,
-        description="Pulls every bias toward 0, as this many average ratings would.",
+        description="Pulls every bias toward 0, as this many average ratings would. "
+        "Unless given, it is estimated for the users and for the items.",
         json_schema_extra=usually(0.5, 30),
     )
     epochs: int = epochs_field(10)
@@ -59,16 +63,28 @@ class Als(FactorModel[AlsParameters]):
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
         self.ridge = chosen.reg * noise_level(ratings)
-        cholesky = np.diag(np.array([chosen.bias_reg] + [self.ridge] * chosen.factors) ** -0.5)
+        given = BiasParameters.model_construct(user_reg=chosen.bias_reg, item_reg=chosen.bias_reg)
+        biases = fit_biases(ratings, given)
+        self.user_reg, self.item_reg = biases.user_reg, biases.item_reg
+        choleskys = [
+            np.diag(np.array([reg] + [self.ridge] * chosen.factors) ** -0.5)
+            for reg in (self.item_reg, self.user_reg)
+        ]
         sides = [self._entries(rows) for rows in (ratings.by_item, ratings.by_user)]
         latest = FIRST_SPREAD * random.standard_normal(
-            (len(ratings.users), len(cholesky)), np.float32
+            (len(ratings.users), chosen.factors + 1), np.float32
         )
         latest[:, 0] = 0
         for turn in range(2 * chosen.epochs):
             with progress.step(turn, 2 * chosen.epochs):
                 other, (design, offsets) = latest, Items.with_biases(latest)
-                latest = Regression(design, cholesky, offsets).solve(sides[turn % 2]).means
+                latest = (
+                    Regression(design, choleskys[turn % 2], offsets).solve(sides[turn % 2]).means
+                )
         items = Items.with_biases(with_unknown(other))
-        self._draws = [Draw(items, items, np.zeros((1, len(cholesky))), cholesky)]
+        self._draws = [Draw(items, items, np.zeros((1, chosen.factors + 1)), choleskys[1])]
         self._vectors = with_unknown(latest)
+
+    def _wording(self, query: Queries) -> Wording:
+        regs = f"bias_reg {self.item_reg:g} for items, {self.user_reg:g} for users"
+        return super()._wording(query)._replace(item_bias=f"Item's bias ({regs})")

@@ -1,23 +1,30 @@
 """`bayes`: the factor model that needs no tuning, and says how sure it is."""
 
-from statistics import NormalDist
-
 import numpy as np
+import scipy.sparse
 from pydantic import Field
 
-from recengine.dataset.arrays import Codes, Floats, distinct
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct
+from recengine.dataset.events import Events
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.explaining.terms import Interval, Reasoning
-from recengine.methods.base import USUAL_CHANCE
-from recengine.methods.factors import gibbs
+from recengine.explaining.terms import Reasoning
+from recengine.methods.factors import gibbs, terms
 from recengine.methods.factors.implicit_features import ImplicitFeatures
 from recengine.methods.factors.least_squares import seconds_to_solve
 from recengine.methods.factors.model import FactorModel, People, Seeded, factors_field
+from recengine.methods.factors.new_items import NewItems
+from recengine.methods.factors.priors import Prior, priors
+from recengine.methods.factors.same_tags import SameTags
+from recengine.methods.factors.tag_effects import SharedTags, TagEffects
+from recengine.methods.intervals import Calibration, Forecasts
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import usually
 
 MOST_SWEEPS = 100_000
+_MOST_WATCHED = 10_000
+_LARGEST_LEVERAGE = 0.75
+_PULL_OF_SAME_TAGS = 0.5
 
 
 class BayesParameters(Seeded):
@@ -37,6 +44,7 @@ class Bayes(FactorModel[BayesParameters]):
     formula = r"\mu+\operatorname{mean}_s\left(b_u^s+b_i^s+p_u^s\cdot q_i^s\right)"
     colour = "#7C5CFA"
     Parameters = BayesParameters
+    scores_new_items = True
 
     def _seconds(self, ratings: int, rows: int) -> float:
         chosen = self.parameters
@@ -51,16 +59,61 @@ class Bayes(FactorModel[BayesParameters]):
         own = Estimate(count * each + 1_000 * rows, solving * min(1, predictions / rows))
         return super().cost(ratings, predictions) + own
 
+    def learn(self, ratings: Ratings) -> None:
+        tags, size = SharedTags.of(ratings), self.parameters.factors + 1
+        self._tagging = tags, ratings.with_ratings("item"), NewItems(ratings, tags, size)
+        self._keep_new_items(ratings, tags, self._tagging[2].needed)
+        super().learn(ratings)
+
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
-        chosen = self.parameters
-        self._implicit_features = ImplicitFeatures(ratings, random)
-        sides = self._entries(ratings.by_user), self._entries(ratings.by_item)
-        posterior = gibbs.sample(
-            *sides, self._implicit_features, chosen.factors, chosen.sweeps, random
+        chosen, size = self.parameters, self.parameters.factors + 1
+        tags, rated, new_items = vars(self).pop("_tagging")
+        features = self._implicit_features = ImplicitFeatures(ratings, random)
+        by_user, by_item = self._entries(ratings.by_user), self._entries(ratings.by_item)
+        of_users, of_items = priors(ratings, by_user.values, chosen.factors)
+        effects = TagEffects(tags, rated, np.ones(len(rated)), size) if tags.names else None
+        users = gibbs.Side(by_user, features.users, of_users, random)
+        items = gibbs.Side(by_item, features.items, of_items, random, effects)
+        count, _ = gibbs.draws_kept(len(ratings), len(rated), chosen.factors)
+        watched = ratings.pairs().take(
+            np.arange(0, len(ratings), 1 + len(ratings) // _MOST_WATCHED)
         )
-        self._draws, self._user_weights, self._item_weights = posterior
+        posterior = gibbs.sample(users, items, new_items, chosen.sweeps, count, watched[:2])
+        self._draws, self._user_weights, self._item_weights = posterior[:3]
+        self.same_tags = effects and SameTags.of(tags.matrix, effects.signals)
         self._vectors = None
-        self._noise = random.standard_normal((len(self._draws), chosen.factors + 1), np.float32)
+        self._noise = random.standard_normal((len(self._draws), size), np.float32)
+        forecasts = self._as_if_left_out(ratings, watched, posterior, (of_users, of_items))
+        self.calibration = Calibration.of(ratings, forecasts, watched.values)
+
+    def _keep_new_items(self, ratings: Ratings, tags: SharedTags, needed: Codes) -> None:
+        """Their tags, in a row for each item of the catalogue and a last one for `UNKNOWN`."""
+        new = scipy.sparse.diags_array(np.float32(ratings.counts("item") == 0))
+        self._new_tags = scipy.sparse.csr_array(new @ tags.matrix[:, needed])
+        self._new_tags.resize(len(ratings.catalogue) + 1, len(needed))
+        self._tag_names = [tags.names[tag] for tag in needed]
+        self.scores_new_items = bool(len(needed))  # type: ignore[misc]
+
+    def _as_if_left_out(
+        self,
+        ratings: Ratings,
+        pairs: Events,
+        posterior: gibbs.Posterior,
+        sides: tuple[Prior, Prior],
+    ) -> Forecasts:
+        """Of training ratings. Each has pulled its own prediction near, by its leverage."""
+        users, items, values, _ = pairs
+        noise = 1 / (self._user_weights[users] * self._item_weights[items])
+        leverages = np.minimum(posterior.doubts / noise, _LARGEST_LEVERAGE)
+        errors = self._evidence(values)[0] - posterior.fitted
+        misfits = errors**2 / noise + leverages
+        noise *= sides[0].noise_without(misfits, ratings.counts("user")[users])
+        noise *= sides[1].noise_without(misfits, ratings.counts("item")[items])
+        doubts = noise * leverages / (1 - leverages)
+        return Forecasts(
+            values - self._spread * errors / (1 - leverages),
+            *(self._spread * np.sqrt([noise, doubts])),
+        )
 
     def _people(self, queries: Queries) -> People:
         rows, users = super()._people(queries).rows, self._user_rows[queries.users]
@@ -68,30 +121,74 @@ class Bayes(FactorModel[BayesParameters]):
         features = known.users[users] if queries.as_fitted else known.of(rows)
         return People(rows, features, self._user_weights[users])
 
-    def score_intervals(
-        self, queries: Queries, items: Codes, chance: float
-    ) -> tuple[Floats, Floats]:
-        people, rows = queries.people()
-        return self._intervals(self._people(people), rows, self._item_rows[items], chance)
+    def _tags_of(self, items: Codes) -> scipy.sparse.csr_array | None:
+        return self._new_tags[items] if self.scores_new_items else None
 
-    def _intervals(
-        self, people: People, rows: Codes, items: Codes, chance: float
-    ) -> tuple[Floats, Floats]:
-        """The ratings' own noise, plus the disagreement of the draws."""
-        asked, columns = distinct(items)
+    def knows(self, items: Codes) -> Flags:
+        return super().knows(items) | self.judges_by_tags(items)
+
+    def judges_by_tags(self, items: Codes) -> Flags:
+        return np.asarray(np.diff(self._new_tags.indptr)[items] > 0)
+
+    def _finished(
+        self, total: Floats, people: Queries, items: Codes | None, rows: Codes | None = None
+    ) -> Floats:
+        """A new item moves toward the person's own ratings of the items that share its tags."""
+        scores = super()._finished(total, people, items, rows)
+        if self.same_tags and items is not None and (new := self.judges_by_tags(items)).any():
+            whose = None if rows is None else rows[new]
+            means, weights = self.same_tags.means(people.histories(), items[new], whose)
+            scores[..., new] += _PULL_OF_SAME_TAGS * (means - weights * scores[..., new])
+        return scores
+
+    def forecasts(self, queries: Queries, items: Codes) -> Forecasts:
+        """With the ratings' own noise, and the disagreement of the draws."""
+        (people, rows), (asked, columns) = queries.people(), distinct(items)
+        solved_for, places, tags = (
+            self._people(people),
+            self._item_rows[asked],
+            self._tags_of(asked),
+        )
         centres, squares, sums = np.zeros((3, len(rows)))
-        for draw, (means, deviations, _) in self._solved(people, self._noise):
-            centres += draw.scored.take(asked).score(means, rows, columns)
-            drawn = draw.rated.take(asked).score(means + deviations, rows, columns)
+        for draw, (means, deviations, _) in self._solved(solved_for, self._noise):
+            scored, rated = (
+                draw.tagged(side.take(places), tags) for side in (draw.scored, draw.rated)
+            )
+            centres += scored.score(means, rows, columns)
+            drawn = rated.score(means + deviations, rows, columns)
             sums, squares = sums + drawn, squares + drawn**2
         count = len(self._draws)
         doubt = np.maximum(squares - sums**2 / count, 0) / max(count - 1, 1)
-        noise = 1 / (people.weights[rows] * self._item_weights[items])
-        reach = NormalDist().inv_cdf((1 + chance) / 2) * self._spread * np.sqrt(noise + doubt)
-        centres, scale = self._as_ratings(centres), self.ratings.scale
-        return np.clip(centres - reach, *scale), np.clip(centres + reach, *scale)
+        noise = 1 / (solved_for.weights[rows] * self._item_weights[places][columns])
+        centres = self._finished(centres, people, items, rows)
+        return Forecasts(centres, *(self._spread * np.sqrt([noise, doubt])))
+
+    def score_intervals(
+        self, queries: Queries, items: Codes, chance: float
+    ) -> tuple[Floats, Floats]:
+        return self.calibration.intervals(self.forecasts(queries, items), chance)
 
     def explain_score(self, query: Queries, item: int) -> Reasoning:
-        (low,), (high,) = self.score_intervals(query, np.array([item], np.int32), USUAL_CHANCE)
-        reasoning = super().explain_score(query, item)
-        return reasoning._replace(interval=Interval(float(low), float(high), USUAL_CHANCE))
+        forecast = self.forecasts(query, np.array([item], np.int32))
+        return super().explain_score(query, item)._replace(**self.calibration.explained(forecast))
+
+    def _explain_terms(self, query: Queries, item: int) -> Reasoning:
+        if not len(tags := self._new_tags[[item]].indices):
+            return super()._explain_terms(query, item)
+        effects = np.zeros(len(tags))
+        for draw, (vector,) in self._vectors_of(query):
+            assert draw.tags is not None
+            effects += draw.tags[tags].astype(np.float64) @ np.append(1, vector[1:])
+        named = {
+            self._tag_names[tag]: float(effect) * self._spread / len(self._draws)
+            for tag, effect in zip(tags, effects, strict=True)
+        }
+        score = self._block(query, np.array([item], np.int32))[0, 0]
+        typical = self._block(query, np.array([UNKNOWN], np.int32))[0, 0]
+        return terms.by_tags(self._wording(query), typical, named, score)
+
+    def _wording(self, query: Queries) -> terms.Wording:
+        wording = super()._wording(query)
+        if not query.has_history()[0]:
+            return wording
+        return wording._replace(prior="Usual for those who rate the same items")

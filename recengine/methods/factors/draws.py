@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
-from recengine.dataset.arrays import Codes, Floats
+from recengine.dataset.arrays import Codes, Floats, distinct
 from recengine.methods.factors.least_squares import Regression, pair_products
 
 Numbers = NDArray[np.floating]
@@ -46,6 +47,19 @@ class Draw(NamedTuple):
     """A user's vector has the prior mean `features @ coefficients`..."""
     cholesky: Floats
     """...and the prior covariance `cholesky @ cholesky.T`."""
+    tags: Numbers | None = None
+    """What each tag adds to the bias and the factors of an item without a rating."""
+
+    def tagged(self, items: Items, tags: scipy.sparse.csr_array | None) -> Items:
+        """`items`, a copy, moved in place by the tags that each of them has."""
+        if tags is not None and self.tags is not None and tags.nnz:
+            (new,), (used, columns) = np.diff(tags.indptr).nonzero(), distinct(tags.indices)
+            own = tags.data, columns, np.append(tags.indptr[new], tags.nnz)
+            added = scipy.sparse.csr_array(own) @ self.tags[used].astype(np.float32)
+            # In single precision whatever the tables', so that every way gives the same score.
+            items.offsets[new] = np.float32(items.offsets[new]) + added[:, 0]
+            items.design[new, 1:] = np.float32(items.design[new, 1:]) + added[:, 1:]
+        return items
 
     def regression(self, items: Codes, weights: Floats) -> Regression:
         design, offsets = self.rated.take(items)

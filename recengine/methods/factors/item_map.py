@@ -39,7 +39,7 @@ def item_map(model: FactorModel[Any], search: str = "") -> ItemMap:
     found = ratings.item_ids.search(search, counts) if search.strip() else busiest[:0]
     found = found[counts[found] > 0][:MOST_FOUND]
     codes = np.append(busiest, np.setdiff1d(found, busiest))
-    factors = model.item_factors(codes).astype(np.float64)
+    factors = model.factors_of(codes)
     factors /= np.maximum(np.linalg.norm(factors, axis=1, keepdims=True), 1e-9)
     factors -= factors[: len(busiest)].mean(0)
     among = factors[: len(busiest)]

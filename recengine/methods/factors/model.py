@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+import scipy.sparse
 from pydantic import Field
 
 from recengine import progress
-from recengine.dataset.arrays import UNKNOWN, Codes, Floats, distinct, frozen, places_among
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct, frozen, places_among
 from recengine.dataset.history import History
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
@@ -112,10 +113,51 @@ class FactorModel(Method[Settings]):
         rows = queries.histories().with_columns(self._item_rows, len(self.ratings.items))
         return People(rows, np.ones((len(queries), 1), np.float32), np.ones(len(queries)))
 
-    def item_factors(self, items: Codes) -> NDArray[np.float32]:
-        """A row an item, without the bias. Draws stand side by side, as each has its own axes."""
+    def _tags_of(self, items: Codes) -> scipy.sparse.csr_array | None:
+        """A row an item, if the model places those without a rating by their tags."""
+        return None
+
+    def knows(self, items: Codes) -> Flags:
+        """Whether it has more to go by than a typical item."""
+        return np.asarray(self._item_rows[items] != UNKNOWN)
+
+    @property
+    def user_factors(self) -> pd.DataFrame:
+        """A row a user, by id. With `item_factors` and the biases, they give the scores."""
+        return pd.DataFrame(self._user_parts()[1], self.ratings.users)
+
+    @property
+    def item_factors(self) -> pd.DataFrame:
+        """A row a rated item, by id."""
+        return pd.DataFrame(self.factors_of(self.ratings.with_ratings("item")), self.ratings.items)
+
+    @property
+    def user_biases(self) -> pd.Series:
+        """By id, in the ratings' own units; 0 in a model without biases."""
+        return pd.Series(self._user_parts()[0], self.ratings.users, name="bias")
+
+    @property
+    def item_biases(self) -> pd.Series:
+        """By id, in the ratings' own units; 0 in a model without biases."""
+        items = self.ratings.items
+        offsets = np.mean([draw.scored.offsets[:-1] for draw in self._draws], 0, np.float64)
+        return pd.Series(self._spread * offsets, items, name="bias")
+
+    def factors_of(self, items: Codes) -> Floats:
+        """`item_factors`, by code."""
         rows = self._item_rows[items]
-        return np.hstack([d.scored.take(rows).design[:, int(self.biased) :] for d in self._draws])
+        return self._side_by_side([draw.scored.take(rows).design for draw in self._draws])
+
+    def _user_parts(self) -> tuple[Floats, Floats]:
+        users = Queries.of_users(self.ratings, self.ratings.with_ratings("user"))
+        vectors = [vectors for _, vectors in self._vectors_of(users)]
+        biases = np.array([each[:, 0] for each in vectors], np.float64).mean(0)
+        return self.biased * self._spread * biases, self._side_by_side(vectors)
+
+    def _side_by_side(self, vectors: list[Numbers]) -> Floats:
+        """Each draw has axes of its own. Scaled so, a dot product is the mean of the draws'."""
+        factors = np.hstack([each[:, int(self.biased) :] for each in vectors], dtype=np.float64)
+        return np.asarray(factors * np.sqrt(self._spread / len(vectors)))
 
     def _solved(
         self, people: People, noise: Singles | None = None
@@ -140,55 +182,59 @@ class FactorModel(Method[Settings]):
         return ((draw, solved.means) for draw, solved in self._solved(self._people(queries)))
 
     def score_pairs(self, queries: Queries, items: Codes) -> Scores:
-        items = self._item_rows[items]
         (people, rows), (asked, columns) = queries.people(), distinct(items)
-        total = np.zeros(len(rows))
+        total, places, tags = np.zeros(len(rows)), self._item_rows[asked], self._tags_of(asked)
         for draw, vectors in self._vectors_of(people):
-            total += draw.scored.take(asked).score(vectors, rows, columns)
-        return Scores(self._as_ratings(total), ~queries.has_history() | (items == UNKNOWN))
+            total += draw.tagged(draw.scored.take(places), tags).score(vectors, rows, columns)
+        scores = self._finished(total, people, items, rows)
+        return Scores(scores, ~(queries.has_history() & self.knows(items)))
 
     def score_items(self, queries: Queries) -> Floats:
-        all_rated = len(self.ratings.items) == len(self.ratings.catalogue)
-        return self._block(queries, slice(-1) if all_rated else self._item_rows[:-1])
+        items = np.arange(len(self.ratings.catalogue), dtype=np.int32)
+        return self._block(queries, None if len(self.ratings.items) == len(items) else items)
 
-    def _block(self, queries: Queries, items: Codes | slice) -> Floats:
+    def _block(self, queries: Queries, items: Codes | None) -> Floats:
+        """None stands for all that have a rating."""
+        places = slice(-1) if items is None else self._item_rows[items]
+        tags = None if items is None else self._tags_of(items)
         total: Floats | float = 0.0
         with one_blas_thread:
             for draw, vectors in self._vectors_of(queries):
-                design, offsets = draw.scored.take(items, np.float64)
+                design, offsets = draw.tagged(draw.scored.take(places, np.float64), tags)
                 total += vectors @ design.T
                 total += offsets
-        return self._as_ratings(np.asarray(total))
+        return self._finished(np.asarray(total), queries, items)
 
-    def _as_ratings(self, total: Floats) -> Floats:
+    def _finished(
+        self, total: Floats, people: Queries, items: Codes | None, rows: Codes | None = None
+    ) -> Floats:
+        """Scores from the draws' total: for pairs of `rows` and `items`, or a row a person."""
         total *= self._spread / len(self._draws)
         total += self._centre
         return total
 
     def explain_score(self, query: Queries, item: int) -> Reasoning:
-        row = self._item_rows[item]
-        lacking = lacking_ratings(query.has_history()[0], row != UNKNOWN)
+        lacking = lacking_ratings(query.has_history()[0], self.knows(np.array([item]))[0])
         fallback = lacking and f"{lacking}, so a typical one stands in."
-        return self._explain_row(query, row)._replace(fallback=fallback)
+        return self._explain_terms(query, item)._replace(fallback=fallback)
 
-    def _explain_row(self, query: Queries, item: int) -> Reasoning:
-        """The score of the item in that row of the tables, as a sum over the person's ratings."""
-        person = self._people(query)
+    def _explain_terms(self, query: Queries, item: int) -> Reasoning:
+        """The item's score as a sum over the person's ratings."""
+        person, row = self._people(query), self._item_rows[item]
         history = History(*person.rows.row(0))
         targets, weights = self._evidence(history.values)
         weights = weights * person.weights[0] * self._item_weights[history.items]
         with one_blas_thread:
             parts = [
-                terms.split(draw, person.features[0], history.items, targets, weights, item)
+                terms.split(draw, person.features[0], history.items, targets, weights, row)
                 for draw in self._draws
             ]
         score = self._block(query, np.array([item], np.int32))[0, 0]
         history = history._replace(items=self.ratings.with_ratings("item")[history.items])
-        own = person.rows.indices == item
-        return terms.by_ratings(self._wording, parts, history, own, score)
+        own = person.rows.indices == row
+        return terms.by_ratings(self._wording(query), parts, history, own, score)
 
-    @property
-    def _wording(self) -> terms.Wording:
+    def _wording(self, query: Queries) -> terms.Wording:
         return terms.Wording(
             self.ratings.item_ids, self._centre, self._spread, self.biased, self.predicts_ratings
         )

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from recengine.dataset.arrays import frozen
+from recengine.dataset.arrays import Offsets
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import Reasoning
@@ -19,6 +19,7 @@ from recengine.methods.factors.simd import as_padded
 from recengine.runtime.parameters import usually
 
 _FIRST_SPREAD = 0.1
+_USUAL_STARS = 4.0
 _NOISE_SAMPLE = 50_000
 _LEAST_NOISE = 0.25
 """A variance. Errors on training ratings can be near 0, but a newcomer's will not be."""
@@ -44,18 +45,21 @@ def _rate_field(default: float) -> float:
     )
 
 
-class SvdParameters(Seeded):
+class _DescentParameters(Seeded):
     factors: int = factors_field(100)
     epochs: int = epochs_field(20)
     learning_rate: float = _rate_field(0.005)
     reg: float = _reg_field(0.02)
 
-    @property
-    def pace(self) -> Pace:
-        return Pace(np.float32(self.learning_rate), np.float32(1 - self.learning_rate * self.reg))
+
+class SvdParameters(_DescentParameters):
+    biased: bool = Field(
+        True,
+        description="Whether the global mean and two biases are added to the factors' product.",
+    )
 
 
-class SvdppParameters(SvdParameters):
+class SvdppParameters(_DescentParameters):
     factors: int = factors_field(20)
     epochs: int = epochs_field(20)
     learning_rate: float = _rate_field(0.007)
@@ -96,20 +100,39 @@ class _GradientModel(FactorModel[Settings]):
         typical = users[-1:].astype(np.float64)
         self._draws = [Draw(items, items, typical, np.linalg.cholesky(covariance))]
 
-    def _explain_row(self, query: Queries, item: int) -> Reasoning:
+    def _explain_terms(self, query: Queries, item: int) -> Reasoning:
         if not query.as_fitted:
-            return super()._explain_row(query, item)
+            return super()._explain_terms(query, item)
         ((draw, (vector,)),) = self._vectors_of(query)
-        scored = draw.scored.take(frozen(np.array([item]), np.int32))
-        return terms.by_factors(self._wording, self.formula, vector, scored)
+        scored = draw.scored.take(self._item_rows[[item]])
+        return terms.by_factors(self._wording(query), self.formula, vector, scored)
 
 
-class Svd(_GradientModel[SvdParameters]):
+class Svd(_GradientModel[_DescentParameters]):
     name = "svd"
     summary = "Biases and hidden traits of users and items, learned by gradient descent."
-    formula = r"\mu+b_u+b_i+p_u\cdot q_i"
     colour = "#9C6ADE"
-    Parameters: ClassVar[type[SvdParameters]] = SvdParameters
+    Parameters: ClassVar[type[_DescentParameters]] = SvdParameters
+
+    @property
+    def biased(self) -> bool:  # type: ignore[override]
+        return bool(self.parameters.model_dump().get("biased", True))
+
+    @property
+    def formula(self) -> str:
+        return self.biased * r"\mu+b_u+b_i+" + r"p_u\cdot q_i"
+
+    @property
+    def _pace(self) -> Pace:
+        rate, reg = self.parameters.learning_rate, self.parameters.reg
+        return Pace(np.float32(rate), np.float32(1 - rate * reg), np.float32(self.biased))
+
+    def _units(self, ratings: Ratings) -> tuple[float, float]:
+        """Without biases they are counted from 0, and scaled to be about as large as stars."""
+        mean, spread = super()._units(ratings)
+        if self.biased or not np.ptp(ratings.values):
+            return mean, spread
+        return 0.0, max(spread, abs(mean) / _USUAL_STARS)
 
     def _learn(self, ratings: Ratings, random: np.random.Generator) -> tuple[Numbers, Items]:
         counts, factors = (len(ratings.users), len(ratings.items)), self.parameters.factors
@@ -118,6 +141,10 @@ class Svd(_GradientModel[SvdParameters]):
             *(np.zeros(count, np.float32) for count in counts),
         )
         self._descend(ratings, learned, random)
+        if not self.biased:
+            # Rarely rated ones stay near 0, so they must not count much for an unknown one.
+            tables = learned.users[:, :factors], learned.items[:, :factors]
+            return _without_biases(*tables, (ratings.counts("user"), ratings.counts("item")))
         users = np.column_stack([learned.user_biases, learned.users[:, :factors]])
         items = np.column_stack([learned.item_biases, learned.items[:, :factors]])
         return with_unknown(users), Items.with_biases(with_unknown(items))
@@ -128,7 +155,7 @@ class Svd(_GradientModel[SvdParameters]):
 
     def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
         rows, chosen = ratings.by_user, self.parameters
-        sgd_kernels.descend(rows, self._entries(rows), learned, chosen.pace, chosen.epochs)
+        sgd_kernels.descend(rows, self._entries(rows), learned, self._pace, chosen.epochs)
 
 
 class Svdpp(Svd):
@@ -141,7 +168,7 @@ class Svdpp(Svd):
     def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
         rows, chosen = ratings.by_user, self.parameters
         implicit, entries = self._scattered(rows.width, random), self._entries(rows)
-        sgd_kernels.descend_with_implicit(entries, learned, implicit, chosen.pace, chosen.epochs)
+        sgd_kernels.descend_with_implicit(entries, learned, implicit, self._pace, chosen.epochs)
         shares = rows.with_values(np.repeat(rows.counts() ** -0.5, rows.counts()))
         learned.users[:] += shares.to_scipy() @ implicit
 
@@ -167,6 +194,16 @@ class Nmf(_GradientModel[NmfParameters]):
         tables = [as_padded(0.5 + 0.5 * start) for start in starts]
         sides = [self._entries(rows) for rows in (ratings.by_user, ratings.by_item)]
         sgd_kernels.rescale(sides, tables, chosen.reg, chosen.epochs)
-        users, items = (table[:, : chosen.factors] for table in tables)
-        design = with_unknown(items, items.mean(0))
-        return with_unknown(users, users.mean(0)), Items(design, np.zeros(len(design)))
+        return _without_biases(*(table[:, : chosen.factors] for table in tables))
+
+
+def _without_biases(
+    users: Numbers,
+    items: Numbers,
+    weights: tuple[Offsets, Offsets] | tuple[None, None] = (None, None),
+) -> tuple[Numbers, Items]:
+    """The mean vector stands for an unknown one."""
+    design = with_unknown(items, np.average(items, 0, weights[1]))
+    return with_unknown(users, np.average(users, 0, weights[0])), Items(
+        design, np.zeros(len(design))
+    )

@@ -40,6 +40,8 @@ class Pace(NamedTuple):
     rate: np.float32
     decay: np.float32
     """What a step leaves of a vector: 1 - rate x reg."""
+    biased: np.float32
+    """1, or 0 to leave the biases at 0."""
 
 
 def descend(rows: Sparse, entries: Entries, learned: Learned, pace: Pace, epochs: int) -> None:
@@ -109,14 +111,14 @@ def _visit(
     pace: Pace,
 ) -> np.float32:
     """A step for each of one user's ratings; theirs is `gain` times as long. Returns their bias."""
-    rate, decay = pace
+    rate, decay, biased = pace
     largest = np.float32(_LARGEST_ERROR)
     for entry in range(np.uint64(start), np.uint64(stop)):
         item = np.uint32(indices[entry])
         error = values[entry] - bias - item_biases[item] - dot(vectors, row, items, item)
         step = rate * min(max(error, -largest), largest)
-        bias = decay * bias + step
-        item_biases[item] = decay * item_biases[item] + step
+        bias = decay * bias + biased * step
+        item_biases[item] = decay * item_biases[item] + biased * step
         for at in range(0, items.shape[1], LANES):
             own, theirs = load(vectors, row, at), load(items, item, at)
             store(

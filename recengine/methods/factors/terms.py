@@ -14,6 +14,7 @@ from recengine.explaining.latex import operand
 from recengine.explaining.terms import CONTRIBUTION, EXPECTED, TERM, WEIGHT, Reasoning, list_terms
 from recengine.methods.factors.draws import Draw, Items, Numbers
 
+_TAGS_NAMED = 2
 _ROUNDING = 1e-3
 """The most, in standard deviations, by which single precision may move a score."""
 
@@ -24,6 +25,9 @@ class Wording(NamedTuple):
     spread: float
     biased: bool
     predicts_ratings: bool
+    prior: str = "A typical user's taste for it"
+    """The name of what is expected of the user before any of their ratings is read."""
+    item_bias: str = "Item's bias"
 
     @property
     def start(self) -> dict[str, float]:
@@ -59,7 +63,7 @@ def by_ratings(
 
     `own` flags the item itself in the history.
     """
-    ids, centre, spread, biased, predicts = wording
+    ids, centre, spread, biased, predicts = wording[:5]
     offset, prior, weights, expected, contributions = (
         np.mean(part, axis=0) for part in zip(*parts, strict=True)
     )
@@ -74,10 +78,10 @@ def by_ratings(
 
     base, symbols = wording.start, [r"\mu" if biased else "0"]
     if biased:
-        base["Item's bias"] = spread * offset
+        base[wording.item_bias] = spread * offset
         symbols.append("b_i")
     if prior:
-        base["Users of this kind"] = prior
+        base[wording.prior] = prior
         symbols.append(r"\bar p\cdot q_i")
     if own.any():
         base["Their own rating of it"] = contributions[own][0]
@@ -102,11 +106,29 @@ def by_factors(wording: Wording, formula: str, user: Numbers, item: Items) -> Re
     base = wording.start
     if wording.biased:
         base["User's bias"], products = products[0], products[1:]
-        base["Item's bias"] = wording.spread * float(item.offsets[0])
+        base[wording.item_bias] = wording.spread * float(item.offsets[0])
     order = np.argsort(-np.abs(products), kind="stable")
     rows = pd.DataFrame({TERM: [f"Factor {n + 1}" for n in order], CONTRIBUTION: products[order]})
     steps = formula, *_sums(base, products[order])
     return Reasoning(list_terms(base, rows), steps, common_terms=1 + wording.biased)
+
+
+def by_tags(wording: Wording, typical: float, effects: dict[str, float], score: float) -> Reasoning:
+    """For an item without a rating. `effects` has what each of its tags adds for this user.
+
+    What they and a `typical` item leave of the score is the pull of the user's own ratings.
+    """
+    named = pd.Series(effects).sort_values(key=np.abs, ascending=False, kind="stable")
+    base = wording.start | {
+        "A typical item, for this user": typical - wording.centre,
+        "Their ratings of items with the same tags": score - typical - named.sum(),
+    }
+    rows = pd.DataFrame({TERM: named.index, CONTRIBUTION: named.to_numpy()})
+    symbols = r"\mu+\bar q\cdot p_u+\text{same tags}+\sum_t q_t\cdot p_u"
+    helping = " and ".join(named.index[named > 0][:_TAGS_NAMED])
+    reason = f"Not rated yet; promising for {helping}" if helping else "Not rated yet"
+    steps = symbols, *_sums(base, named.to_numpy())
+    return Reasoning(list_terms(base, rows), steps, common_terms=2, reason=reason)
 
 
 def _sums(base: dict[str, float], shares: Floats) -> tuple[str, str]:

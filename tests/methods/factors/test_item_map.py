@@ -14,7 +14,7 @@ def model(movielens):
 
 def test_films_of_a_series_lie_together(model):
     places = item_map(model, "lord of the rings: the").places
-    series = places[places["found"]][["x", "y"]]
+    series = places[places["found"] & (places["ratings"] > 100)][["x", "y"]]
     assert len(series) == 3
     assert np.hypot(*series.std()) < 0.25 * np.hypot(*places[["x", "y"]].std())
 
@@ -27,7 +27,7 @@ def test_a_search_adds_an_item_that_few_have_rated(model):
 
 
 def test_the_chart_has_a_colour_a_genre_and_titles_on_hover(model):
-    drawn = item_scatter(item_map(model, "aladdin").places)
+    drawn = item_scatter(item_map(model, "aladdin").places, "Aladdin (1992)")
     assert {"Comedy", "Action"} <= {dots.name for dots in drawn.data}
     assert any("Toy Story (1995)" in text for dots in drawn.data for text in dots.hovertext)
     assert "Aladdin (1992)" in [note.text for note in drawn.layout.annotations]

@@ -1,7 +1,9 @@
 import os
 import pickle
+import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import recengine as rec
 from benchmarks.generated import generate
 from benchmarks.race import reference_split
 from recengine import progress
+from recengine.dataset.query import Queries
 from recengine.evaluation.measuring import rmse
 from recengine.methods.lists.confidence import Strength
 from recengine.runtime.locations import PROJECT
@@ -29,7 +32,7 @@ def error_on(test, model, **more):
     return rmse(model.predict(test["user"], test["item"], **more) - test["rating"].to_numpy())
 
 
-@pytest.mark.parametrize("name", ["svd", "svdpp", "nmf"])
+@pytest.mark.parametrize("name", ["svd", "svd:biased=false", "svdpp", "nmf"])
 def test_no_worse_than_surprise(name, held_out):
     surprise = pytest.importorskip("surprise")
     train, test = held_out
@@ -37,7 +40,8 @@ def test_no_worse_than_surprise(name, held_out):
         train = train[train.groupby("user")["item"].transform("size") < 100]
         test = test[test["user"].isin(train["user"])]
     rows = surprise.Dataset.load_from_df(train.iloc[:, :3], surprise.Reader(rating_scale=(0.5, 5)))
-    theirs = {"svd": surprise.SVD, "svdpp": surprise.SVDpp, "nmf": surprise.NMF}[name]
+    kinds = {"svd": surprise.SVD, "svdpp": surprise.SVDpp, "nmf": surprise.NMF}
+    theirs = kinds.get(name, partial(surprise.SVD, biased=False))
     theirs = theirs(random_state=0).fit(rows.build_full_trainset())
     errors = [theirs.predict(row.user, row.item).est - row.rating for row in test.itertuples()]
     assert error_on(test, rec.method(name).fit(from_rows(train))) < rmse(np.array(errors)) + 0.005
@@ -53,7 +57,7 @@ def test_als_ends_at_a_minimum_of_its_loss():
     item_biases = (model.predict("unknown", items, clip=False) - ratings.mean) / spread
     given = ratings.by_user.with_values((ratings.values - ratings.mean) / spread)
     errors = np.nan_to_num(given.block(np.arange(30), np.arange(20)) - table)
-    factors = model.item_factors(np.arange(20))
+    factors = model.item_factors.to_numpy() / np.sqrt(spread)
     np.testing.assert_allclose(errors.sum(1), 2 * user_biases, atol=1e-3)
     np.testing.assert_allclose(errors.sum(0), 2 * item_biases, atol=1e-3)
     products = table - user_biases[:, None] - item_biases
@@ -64,7 +68,7 @@ def test_als_ends_at_a_minimum_of_its_loss():
 def test_ials_solves_the_weighted_regression_over_all_items():
     ratings = random_ratings(1, users=30, items=20, density=0.3)
     model = rec.method("ials", factors=4, alpha=3, reg=0.1).fit(ratings)
-    factors = model.item_factors(np.arange(20))
+    factors = model.item_factors.to_numpy()
     rated, values = ratings.by_user.row(0)
     chosen, confidence = np.zeros(20), np.ones(20)
     liking = Strength.of(ratings)(values)
@@ -83,8 +87,9 @@ def test_bayes_and_blend_lead_on_real_ratings(held_out):
     assert error_on(test, bayes) < error_on(test, knn) - 0.02
     assert error_on(test, blend) < error_on(test, bayes)
     assert error_on(test, blend, timestamps=test["timestamp"]) < error_on(test, blend) - 0.01
-    low, high = bayes.predict_interval(test["user"], test["item"])
-    assert 0.77 <= np.mean((low <= test["rating"]) & (test["rating"] <= high)) <= 0.83
+    for model in (bayes, blend):
+        low, high = model.predict_interval(test["user"], test["item"])
+        assert 0.77 <= np.mean((low <= test["rating"]) & (test["rating"] <= high)) <= 0.83
     assert len(pickle.dumps(bayes)) < 50e6
 
 
@@ -105,10 +110,16 @@ def test_intervals_hold_their_share_of_continuous_ratings(chance):
     assert inside == pytest.approx(chance, abs=0.03)
 
 
-def test_an_explanation_has_the_interval_of_its_pair():
-    model = rec.method("bayes", sweeps=20).fit(random_ratings(2))
+@pytest.mark.parametrize("name", ["bayes", "blend"])
+def test_an_explanation_has_the_interval_of_its_pair(name):
+    model = rec.method(name, sweeps=20).fit(random_ratings(2, users=60, items=30))
     low, high = model.predict_interval(["u3", "u1"], ["i0", "i2"])
-    assert model.explain("u1", "i2").interval == pytest.approx((low[1], high[1], 0.8))
+    why = model.explain("u1", "i2")
+    assert why.interval == pytest.approx((low[1], high[1], 0.8))
+    pattern = r"([\d.]+)\\pm ([\d.]+)\\,\\sqrt\{([\d.]+)\^2\+([\d.]+)\^2"
+    centre, times, noise, doubt = map(float, re.search(pattern, why.interval_worked).groups())
+    ends = centre + times * np.hypot(noise, doubt) * np.array([-1, 1])
+    assert np.clip(ends, 1, 5) == pytest.approx(why.interval[:2], abs=1e-3)
     with pytest.raises(rec.OptionError, match="between 0 and 1"):
         model.predict_interval("u1", "i2", chance=80)
 
@@ -122,6 +133,35 @@ def test_a_rating_moves_the_prediction_by_its_weight(name):
     for row in why.neighbours.itertuples():
         lowered = model.explain(rated | {row.neighbour: row.rating - 1}, "i5")
         assert why.unclipped - lowered.unclipped == pytest.approx(row.weight, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", [*QUICK[:-1], "svd:biased=false", "ials"])
+def test_the_public_factors_give_the_scores(name):
+    whole = random_ratings(4)
+    ratings = whole.subset((whole.user_codes != 2) & (whole.item_codes != 3))
+    model = rec.method(name).fit(ratings)
+    table = model.user_factors @ model.item_factors.T + model.item_biases
+    pairs = table.add(model.user_biases, axis=0).stack() + model.biased * ratings.mean
+    assert len(pairs) == 13 * 10
+    users, items = map(pairs.index.get_level_values, ("user", "item"))
+    np.testing.assert_allclose(pairs, model.score(users, items), atol=1e-5)
+    assert model.biased == model.user_biases.any() == model.item_biases.any()
+
+
+def test_only_earlier_ratings_have_a_time_effect():
+    """Moving those of the same second and after, far into the future, changes nothing."""
+    rows = generate(3_000, 60, 100).assign(timestamp=lambda rows: 1e9 + rows.index % 50)
+    rows["rating"] += rows["timestamp"] % 50 // 25
+    model = rec.method("blend", sweeps=6).fit(from_rows(rows))
+    items, now = np.arange(20, dtype=np.int32), np.full(20, 1e9 + 30)
+
+    def scores(times):
+        history = Queries.of_histories(model.ratings, from_rows(rows.assign(timestamp=times)))
+        return model.answer(history.take(items).at(now), items).values
+
+    times = rows["timestamp"]
+    np.testing.assert_array_equal(scores(times), scores(times.mask(times >= now[0], 2e9)))
+    assert not np.allclose(scores(times), scores(times.mask(times >= now[0] - 1, 2e9)))
 
 
 def test_a_newcomer_with_a_users_ratings_is_that_user():
@@ -144,7 +184,7 @@ def test_blend_shows_its_members_and_the_time(movielens):
         why = model.explain(row["user"], "1", timestamp=moment)
         predicted = model.predict(row["user"], "1", timestamps=moment, clip=False)
         assert why.unclipped == pytest.approx(predicted[0], abs=1e-9)
-        assert why.terms["term"].str.startswith("Ratings of").any() == (moment is not None)
+        assert why.terms["term"].str.startswith("Ratings of the last").any() == (moment is not None)
         members = why.terms.dropna(subset="weight")
         assert members["weight"].sum() == pytest.approx(1)
         for member in members.iloc[1:].itertuples():
@@ -209,7 +249,7 @@ def test_the_number_of_threads_changes_nothing():
 
 @pytest.mark.parametrize("name", QUICK)
 def test_another_seed_gives_another_model(name):
-    ratings = random_ratings(7)
+    ratings = random_ratings(7, users=60, items=50)
     first, second = (rec.method(name, seed=seed).fit(ratings) for seed in (0, 1))
     assert not pd.Series(first.predict(*all_pairs(ratings))).equals(
         pd.Series(second.predict(*all_pairs(ratings)))

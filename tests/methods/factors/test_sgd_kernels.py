@@ -8,7 +8,7 @@ from recengine.methods.factors.simd import as_padded
 from tests.tables import random_ratings
 
 RATE, REG, EPOCHS, FACTORS = 0.03, 0.1, 4, 5
-PACE = sgd_kernels.Pace(np.float32(RATE), np.float32(1 - RATE * REG))
+PACE = sgd_kernels.Pace(np.float32(RATE), np.float32(1 - RATE * REG), np.float32(1))
 
 
 def start(seed):
@@ -62,7 +62,11 @@ def test_stripes_visit_every_rating_once_an_epoch(monkeypatch):
     learned.users[:] = learned.items[:] = 0
     rate = np.float32(1e-6)  # so small that a bias is the sum of its ratings' steps
     sgd_kernels.descend(
-        rows, Entries.of(rows, rows.values), learned, sgd_kernels.Pace(rate, np.float32(1)), 1
+        rows,
+        Entries.of(rows, rows.values),
+        learned,
+        sgd_kernels.Pace(rate, np.float32(1), np.float32(1)),
+        1,
     )
     np.testing.assert_allclose(learned.user_biases / rate, rows.row_sums(), atol=1e-3)
     np.testing.assert_allclose(learned.item_biases / rate, rows.transposed().row_sums(), atol=1e-3)

@@ -1,0 +1,46 @@
+"""The vector of an item without a rating: a typical item's, plus one for each of its tags."""
+
+import numpy as np
+
+from recengine.dataset.ratings import Ratings
+from recengine.methods.factors.draws import Numbers
+from recengine.methods.factors.least_squares import Singles
+from recengine.methods.factors.tag_effects import SharedTags, TagEffects
+
+_POWER = 0.75
+"""Of its number of ratings, by which an item counts. Those that are asked about are busy ones."""
+_CLEAR_SIGNAL = 0.5
+"""Tags that tell less leave a new item as it is without tags: one of the many rarely rated."""
+_FIRST_PASSES, _PASSES = 20, 3
+
+
+class NewItems:
+    """Nobody has rated them, so the prior of the rated items, which reads who did, does not fit."""
+
+    def __init__(self, ratings: Ratings, tags: SharedTags, size: int) -> None:
+        rated, unrated = ratings.with_ratings("item"), ratings.counts("item") == 0
+        weights = ratings.counts("item")[rated] ** _POWER
+        self._shares = (weights / weights.sum()).astype(np.float32)
+        self.needed = np.flatnonzero(tags.matrix.T @ unrated).astype(np.int32)
+        """The tags that some new item has."""
+        self._effects = None
+        if len(self.needed):
+            self._effects = TagEffects(tags, rated, weights / weights.mean(), size)
+        self._passes = _FIRST_PASSES
+
+    def learn(self, vectors: Singles) -> tuple[Singles, Numbers | None]:
+        """From the rated items' vectors: a typical one, and what each needed tag adds to it.
+
+        One draw is much like the last, so a few passes from there are enough.
+        """
+        effects = self._effects
+        if effects is None:
+            return vectors.mean(0), None
+        for _ in range(self._passes):
+            left = vectors - effects.sums
+            typical = self._shares @ left
+            effects.update(vectors - typical, self._shares @ (left - typical) ** 2)
+        self._passes = _PASSES
+        left, telling = vectors - effects.sums, min(effects.signal / _CLEAR_SIGNAL, 1.0) ** 2
+        typical = telling * self._shares @ left + (1 - telling) * left.mean(0)
+        return typical, effects.vectors[self.needed].astype(np.float16)
