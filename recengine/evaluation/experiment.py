@@ -31,7 +31,7 @@ from recengine.evaluation.splits import Split, plan_folds
 from recengine.evaluation.workers import ClusterError, Workers, WorkersKilled
 from recengine.methods.base import AnyMethod, Method, Scores
 from recengine.methods.function import Function
-from recengine.methods.registry import METHODS, is_built_in, method
+from recengine.methods.registry import is_built_in, method
 
 DEFAULT_METHODS = (
     *("global-mean", "user-mean", "item-mean", "bias"),
@@ -41,7 +41,7 @@ DEFAULT_METHODS = (
 """The default comparison: from no idea at all, through the textbook, to the best."""
 _FOR_LISTS = ("random", "popular", "ials", "ease", "hybrid")
 _FOR_REPEATS = ("popular", "buy-again", "ease", "hybrid")
-_FOR_NEW_ITEMS = ("random", "content", "hybrid")
+_FOR_NEW_ITEMS = ("content", "hybrid")
 _OF_RANKING = ("n", "liked", "metrics", "exclude_seen", "negatives")
 
 _ONLY_RANKS = "Only for ranking, so there is no RMSE."
@@ -117,7 +117,7 @@ Methods = Iterable[OneMethod | Iterable[OneMethod]] | OneMethod | None
 
 def entries_for(ratings: Ratings, methods: Methods = None) -> list[Entry]:
     if methods is None:
-        methods = _available(_FOR_LISTS) if ratings.implicit else DEFAULT_METHODS
+        methods = _FOR_LISTS if ratings.implicit else DEFAULT_METHODS
     if not (entries := [Entry.of(each) for each in _flat(methods)]):
         raise OptionError("Name at least one method to compare.")
     taken = {entry.label for entry in entries if is_built_in(entry.model)}
@@ -133,10 +133,6 @@ def _flat(methods: Any) -> list[Any]:
     if isinstance(methods, str | bytes | Entry) or not isinstance(methods, Iterable):
         return [methods]
     return [one for each in methods for one in _flat(each)]
-
-
-def _available(names: Iterable[str]) -> list[str]:
-    return [name for name in names if name in METHODS]
 
 
 def needs_lists(ratings: Ratings, entries: Iterable[Entry]) -> bool:
@@ -210,8 +206,8 @@ class Experiment:
         if self.ranking.error_metrics and not self.ratings.implicit and self.ranking.exclude_seen:
             return list(DEFAULT_METHODS)
         if self.split.split == "items":
-            return _available(_FOR_NEW_ITEMS)
-        return _available(_FOR_LISTS if self.ranking.exclude_seen else _FOR_REPEATS)
+            return list(_FOR_NEW_ITEMS)
+        return list(_FOR_LISTS if self.ranking.exclude_seen else _FOR_REPEATS)
 
     def needs_lists(self, entries: Iterable[Entry]) -> bool:
         """Whether the options or the methods call for lists."""

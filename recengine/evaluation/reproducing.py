@@ -92,7 +92,7 @@ def _source_of(ratings: Ratings, name_if_unsaved: str) -> Source:
         same_name = report.name == each.ratings_file and not ratings.scale.declared
         if same_name and ratings.digest == sample(name).digest:
             return Source(f"sample:{name}", {}, name)
-    return Source(report.name, options)
+    return Source(report.name, options, more_files=tuple(report.names[1:]))
 
 
 def _options(ratings: Ratings) -> dict[str, Any]:

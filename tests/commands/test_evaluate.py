@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import recengine as rec
+from recengine.evaluation.reproducing import python_lines, sources_of
 from recengine.methods.baselines import UserMean
 from recengine.methods.registry import METHODS
 from tests.dataset.test_events import MILK
@@ -187,3 +188,20 @@ def test_a_plugin_is_repeated(file, tmp_path, monkeypatch):
     (plugin := tmp_path / "my.py").write_text("def three(train, pairs): return [3] * len(pairs)")
     printed = as_json("evaluate", file, "--plugin", plugin, "--methods", "three")
     assert shlex.split(printed["command"])[2:5] == [str(file), "--plugin", str(plugin)]
+
+
+def test_several_files_are_repeated_by_the_command_and_in_python(file, monkeypatch):
+    monkeypatch.chdir(file.parent)
+    dated_frame(1).to_csv("more.csv", index=False)
+    printed = as_json("evaluate", file, "more.csv", "--methods", "bias")
+    assert figures_of(as_json(*shlex.split(printed["command"])[1:])) == figures_of(printed)
+
+    ratings, options = (
+        rec.load([file, "more.csv"]),
+        {"protocol": "next-item", "exclude_seen": False},
+    )
+    first = rec.compare(
+        ratings, ["bias:tuned=2,user_reg=1..9"], validation=rec.load(file), **options
+    )
+    exec(python_lines(first, sources_of(first.experiment)), names := {})
+    pd.testing.assert_frame_equal(figures(names["result"].table), figures(first.table))

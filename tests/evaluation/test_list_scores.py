@@ -107,6 +107,27 @@ def test_repeats_count_if_asked_and_are_shown_apart(seed):
     assert "of 400 events" in result.protocol
 
 
+@pytest.mark.parametrize(
+    ("options", "methods"),
+    [
+        ({}, ["random", "popular", "ials", "ease", "hybrid"]),
+        ({"protocol": "repeats"}, ["popular", "buy-again", "ease", "hybrid"]),
+    ],
+)
+def test_counts_get_a_short_list_of_methods_by_default(options, methods):
+    table = rec.compare(shop(0), **options).table
+    assert list(table.dropna(subset="ndcg")["method"]) == methods
+
+
+def test_new_items_are_found_by_their_attributes():
+    likes = [(user, item) for user in range(30) for item in range(40) if user % 4 == item % 4]
+    items = pd.DataFrame({"item": range(40), "genres": ["Drama", "Horror", "Jazz", "Noir"] * 10})
+    ratings = rec.load(pd.DataFrame(likes, columns=["user", "item"]), items=items)
+    ndcg = rec.compare(ratings, split="items").table.set_index("method")["ndcg"]
+    assert list(ndcg.index) == ["content", "hybrid"]
+    assert ndcg["content"] == pytest.approx(1)
+
+
 def test_two_lines_of_one_order_are_no_repeat():
     lines = [("a", "x", 1, 5), ("a", "x", 1, 5), ("a", "x", 1, 9), ("b", "x", 1, 12)]
     assert repeat_share(from_rows(lines)) == 0.25
