@@ -1,8 +1,10 @@
 """`python -m recengine.commands.precompile` compiles every kernel ahead of its first use."""
 
 import numpy as np
+import pandas as pd
 
 import recengine as rec
+from recengine.dataset.columns import TIMESTAMP
 from recengine.dataset.ratings import Ratings
 from recengine.evaluation import slices
 from recengine.methods.base import AnyMethod
@@ -19,6 +21,10 @@ def precompile() -> None:
     # ease has other kernels for more items than users, and for weights in single precision.
     _use(rec.method("ease").fit(_made_up(20, 40)))
     _use(rec.method("ease", memory=1).fit(_made_up(400, 400)))
+    # hybrid reads a log with repeats, and a table without times, in other ways.
+    events = ratings.events()
+    for rows in (pd.concat([events, events.head(50)]), events.drop(columns=TIMESTAMP)):
+        _use(rec.method("hybrid").fit(Ratings.from_columns(*(rows[name] for name in rows))))
     rec.more_like(ratings, "0")
     rec.similarity(ratings, users=["0", "1"])
 

@@ -9,7 +9,7 @@ import pytest
 import recengine as rec
 from recengine.methods.blend import Blend
 from recengine.methods.factors.model import FactorModel
-from recengine.methods.registry import METHODS
+from recengine.methods.registry import FAMILIES, METHODS
 from tests.formulas import values_of
 from tests.tables import all_pairs, from_rows, random_frame, random_ratings
 
@@ -223,7 +223,7 @@ def test_a_history_replaces_that_of_its_users_alone(model):
 
 
 @pytest.mark.parametrize(
-    "name", ["weighted-average", "knn-mean:pool=all", "similarity-sum", "ease"]
+    "name", ["weighted-average", "knn-mean:pool=all", "similarity-sum", "ease", "hybrid"]
 )
 def test_the_fitted_history_given_again_gives_the_same_scores(name):
     """Which it would not if a user's earlier self were their neighbour."""
@@ -245,3 +245,68 @@ def test_a_hidden_value_has_no_effect(model, seconds, monkeypatch):
     assert [why.actual for why in whys] == [-3, 9]
     assert (whys[0].prediction, whys[0].interval) == (whys[1].prediction, whys[1].interval)
     pd.testing.assert_frame_equal(whys[0].terms, whys[1].terms)
+
+
+def two_camps(timed):
+    """Fans of a0 to a5 and fans of b0 to b5. A few of each disliked the other camp's first."""
+    random, rows = np.random.default_rng(0), []
+    for user in range(80):
+        own, other = ("a", "b") if user % 4 == 0 else ("b", "a")
+        rows += [
+            (f"u{user}", f"{own}{n}", random.choice([4, 5])) for n in random.permutation(6)[:4]
+        ]
+        rows += [(f"u{user}", f"{other}0", 1)] * (user % 7 == 0)
+    frame = pd.DataFrame(rows, columns=["user", "item", "rating"])
+    frame = frame.assign(timestamp=1e9 + frame.index) if timed else frame
+    items = sorted(set(frame["item"]))
+    return rec.load(frame, items=pd.DataFrame({"item": items, "genres": [i[0] for i in items]}))
+
+
+@pytest.mark.parametrize("timed", [False, True])
+@pytest.mark.parametrize("name", FAMILIES["Lists"])
+def test_a_dislike_draws_nobody_toward_its_like(name, timed):
+    model = rec.method(name).fit(two_camps(timed))
+    others = ["a2", "a3", "a4", "a5", "b3", "b4"]
+    for liked in ({}, {"b1": 5, "b2": 4}):
+        without = model.score(liked or "stranger", others)
+        disliking = model.score(liked | {"a0": 1, "a1": 2}, others)
+        assert disliking == pytest.approx(without, abs=1e-5)
+        if name in ("hybrid", "ease", "ials", "content"):
+            liking = model.score(liked | {"a0": 5, "a1": 4}, others)
+            assert liking[:4].mean() - liking[4:].mean() > without[:4].mean() - without[4:].mean()
+
+
+def test_no_reason_cites_a_dislike(model):
+    model.fit(two_camps(timed=True))
+    for mine in ({"a0": 1, "a1": 2}, {"a0": 1, "a1": 2, "b1": 5}):
+        reasons = rec.explain_list(model, mine, n=12)["reason"]
+        assert not reasons.str.contains(r"\ba[01]\b|Because it was rated [12]\.[0-5]").any()
+
+
+def timed_log(seed):
+    """With repeats, and with ties in time."""
+    frame = pd.concat([random_frame(seed, users=30), random_frame(seed + 1, users=30, density=0.2)])
+    days = np.random.default_rng(seed).integers(0, 20, len(frame))
+    return frame.assign(timestamp=1e9 + 86_400 * days).reset_index(drop=True)
+
+
+def test_row_order_changes_nothing_with_times(model):
+    frame = timed_log(15)
+    assert_same(model.fit(from_rows(frame)), model.unfitted().fit(from_rows(frame[::-1])))
+
+
+def test_no_later_event_reaches_a_fit(model):
+    frame, cutoff = timed_log(16), 1e9 + 86_400 * 14.5
+    later = frame["timestamp"] > cutoff
+    random = np.random.default_rng(0)
+    noise = frame[later].assign(
+        item=lambda rows: random.permutation(rows["item"]),
+        rating=lambda rows: random.uniform(-5, 20, len(rows)),
+        timestamp=lambda rows: rows["timestamp"] + random.uniform(0, 1e8, len(rows)),
+    )
+    fits = []
+    for rows in (frame, pd.concat([frame[~later], noise])):
+        [(train, _)] = rec.split(from_rows(rows), "time", cutoff=f"{cutoff:.0f}")
+        fits.append(model.unfitted().fit(train))
+    assert_same(*fits)
+    assert_same(fits[0], model.fit(from_rows(frame[~later])))

@@ -4,12 +4,14 @@ import numpy as np
 from pydantic import Field
 
 from recengine import progress
-from recengine.dataset.arrays import Floats
+from recengine.dataset.arrays import Flags, Floats
+from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.sparse import Sparse
 from recengine.methods.factors.als import FIRST_SPREAD, REG_HELP, noise_level
 from recengine.methods.factors.draws import Draw, Items, with_unknown
 from recengine.methods.factors.least_squares import Regression, Singles, seconds_to_solve
-from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
+from recengine.methods.factors.model import FactorModel, People, Seeded, epochs_field, factors_field
 from recengine.methods.lists.confidence import Strength
 from recengine.runtime.parameters import usually
 
@@ -53,10 +55,20 @@ class Ials(FactorModel[IalsParameters]):
         return 0.0, 1.0
 
     def _evidence(self, values: Floats) -> tuple[Floats, Floats]:
-        """The prior pulls every pair toward 0 with weight 1; a rated pair makes up for that."""
-        liking = self._strength(values)
-        confidence = self.parameters.alpha * liking
-        return (1 + 1 / confidence) * np.sqrt(liking), confidence
+        """The prior pulls every pair toward 0 with weight 1; a liked pair makes up for that."""
+        strength, alpha = self._strength(values), self.parameters.alpha
+        liking = self._strength.liking(values)
+        return (1 + 1 / (alpha * strength)) * np.sqrt(liking), alpha * liking
+
+    def _people(self, queries: Queries) -> People:
+        """Whoever liked nothing starts from the typical user, and all others from 0."""
+        people = super()._people(queries)
+        return people._replace(
+            features=self._liked_nothing(people.rows)[:, None].astype(np.float32)
+        )
+
+    def _liked_nothing(self, rows: Sparse) -> Flags:
+        return rows.row_sums(self._strength.liking(rows.values)) == 0
 
     def _seconds(self, ratings: int, rows: int) -> float:
         chosen = self.parameters
@@ -75,5 +87,7 @@ class Ials(FactorModel[IalsParameters]):
                 cholesky = np.linalg.inv(np.linalg.cholesky(precision)).T
                 latest = Regression(other, cholesky, np.zeros(1)).solve(sides[turn % 2]).means
         items = Items(with_unknown(other), np.zeros(len(other) + 1))
-        self._draws = [Draw(items, items, np.zeros((1, len(cholesky))), cholesky)]
-        self._vectors = with_unknown(latest, latest.mean(0))
+        typical = latest.mean(0)
+        latest[self._liked_nothing(ratings.by_user)] = typical
+        self._draws = [Draw(items, items, typical[None].astype(np.float64), cholesky)]
+        self._vectors = with_unknown(latest, typical)

@@ -71,7 +71,7 @@ def test_ials_solves_the_weighted_regression_over_all_items():
     factors = model.item_factors.to_numpy()
     rated, values = ratings.by_user.row(0)
     chosen, confidence = np.zeros(20), np.ones(20)
-    liking = Strength.of(ratings)(values)
+    liking = Strength.of(ratings).liking(values)
     chosen[rated], confidence[rated] = np.sqrt(liking), 1 + 3 * liking
     weighted = factors.T * confidence
     vector = np.linalg.solve(weighted @ factors + model.ridge * np.eye(4), weighted @ chosen)

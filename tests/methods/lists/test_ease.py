@@ -26,7 +26,9 @@ def ridge_scores(frame, reg, popular_reg, novelty):
     for item in table:
         others = table.columns.drop(item)
         weights = Ridge(1, fit_intercept=False).fit((x / roots)[others], x[item]).coef_
-        personal = (strengths * (table > 2) / roots)[others] @ weights / table[item].count() ** novelty
+        personal = (
+            (strengths * (table > 2) / roots)[others] @ weights / table[item].count() ** novelty
+        )
         scores[item] = personal + 0.001 * (x[item] ** 2).mean()
     return pd.DataFrame(scores)
 

@@ -1,5 +1,6 @@
 """All that the signals are read from: the tables, ease's weights, and the items' own figures."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _KEPT, _KEPT_FOR_HOPS = 150, 50
 _TAGS_KEPT = 20
 _MOST_ATTRIBUTES = 6
 """So many have signals of their own. All count in the signals of shared attributes."""
+_DAMPING = 5
 _RARITY = 0.3
 _LAST_DECAY = 0.7
 
@@ -34,11 +36,17 @@ class Traits(NamedTuple):
 
     order: bool
     repeats: bool
+    occasions: bool
+    """Whether an item counts by its number of events, and not by their quantities."""
     tags: Tags
 
 
 class Evidence:
     def __init__(self, ratings: Ratings, traits: Traits, ease: Ease) -> None:
+        if traits.occasions:
+            ratings = replace(
+                ratings, by_user=ratings.by_user.with_values(_events_of_pairs(ratings))
+            )
         self.strength, self.clock = Strength.of(ratings), Clock.of(ratings.log().times)
         self.width, self.traits = len(ratings.catalogue), traits
         with progress.step(0, 2):
@@ -63,7 +71,7 @@ class Evidence:
         self.signals, self.routes = plan.signals, plan.routes(len(traits.tags.values))
 
     def histories(self, queries: Queries) -> Histories:
-        return Histories.of(queries, self.strength, self.clock)
+        return Histories.of(queries, self.strength, self.clock, self.traits.occasions)
 
     def foretold(self, histories: Histories) -> Singles:
         """The signals that come from ease, by their place in `Routes.given`, asker and item."""
@@ -80,7 +88,7 @@ class Evidence:
 
         def add_trend(total: SignalKind, rise: SignalKind, items: Codes, weights: Floats) -> None:
             figures[total] = np.log1p(np.bincount(items, weights, self.width))
-            figures[rise] = _above_average(items, weights, self.width, 2)
+            figures[rise] = _above_average(items, weights, self.width)
 
         if self.traits.order:
             log, (lately, now) = ratings.log(), self.clock.half_lives(1 / 8, 1 / 50)
@@ -89,16 +97,25 @@ class Evidence:
             add_trend(kinds.POPULAR_NOW, kinds.RISING_NOW, log.items, np.exp2(-ages / now))
             last = _LAST_DECAY**events.moments
             add_trend(kinds.POPULAR_LAST, kinds.RISING_LAST, events.items, last)
+        if self.traits.repeats:
+            again = _events_of_pairs(ratings) > 1
+            figures[kinds.REPEATED] = _above_average(ratings.item_codes, 1.0 * again, self.width)
         if not ratings.implicit:
             strengths = self.strength(ratings.values)
-            figures[kinds.LIKED] = _above_average(ratings.item_codes, strengths, self.width, 5)
+            figures[kinds.LIKED] = _above_average(ratings.item_codes, strengths, self.width)
         return figures
 
 
-def _above_average(items: Codes, weights: Floats, width: int, damping: float) -> Floats:
+def _events_of_pairs(ratings: Ratings) -> Floats:
+    return (
+        np.ones(len(ratings)) if ratings.repeats is None else 1.0 * np.diff(ratings.repeats.starts)
+    )
+
+
+def _above_average(items: Codes, weights: Floats, width: int) -> Floats:
     """The logarithm of each item's total weight over what average weights would come to."""
     totals, counts = np.bincount(items, weights, width), np.bincount(items, None, width)
-    return np.asarray(np.log((totals + damping) / (counts * weights.mean() + damping)))
+    return np.asarray(np.log((totals + _DAMPING) / (counts * weights.mean() + _DAMPING)))
 
 
 class _Plan:

@@ -55,17 +55,19 @@ class Histories(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, queries: Queries, strength: Strength, clock: Clock) -> "Histories":
+    def of(cls, queries: Queries, strength: Strength, clock: Clock, occasions: bool) -> "Histories":
+        """With `occasions`, an item's value is its number of events, where those have times."""
         source = queries.source
         starts, pairs = spans(source.by_user.starts, queries.rows)
-        liking = strength.liking(source.values[pairs])
-        if not liking.all():
+        if not (liking := strength.liking(source.values[pairs])).all():
             kept = np.flatnonzero(liking)
             starts, pairs, liking = np.searchsorted(kept, starts), pairs[kept], liking[kept]
         if source.repeats is None:
             firsts, events, times = np.arange(len(pairs) + 1), pairs, source.timestamps
         else:
             (firsts, events), times = spans(source.repeats.starts, pairs), source.repeats.times
+        if occasions and times is not None:
+            liking = strength(1.0 * np.diff(firsts))
         times = np.full(len(events), np.nan) if times is None else times[events]
         half_lives = clock.half_lives(1 / 25, 1 / 4)
         weights = _weigh(starts, firsts, times, liking, _STEP_DECAYS, clock.now, half_lives)

@@ -59,7 +59,8 @@ class Hybrid(Ranker[HybridParameters]):
 
     def learn(self, ratings: Ratings) -> None:
         order = self.parameters.order and validation.has_order(ratings)
-        traits = Traits(order, ratings.repeats is not None, item_tags(ratings))
+        occasions = order and validation.is_order_log(ratings)
+        traits = Traits(order, ratings.repeats is not None, occasions, item_tags(ratings))
         with one_blas_thread:
             weights, self._influence = self._weigh(ratings, traits)
             with progress.step(2, 3):
@@ -67,7 +68,7 @@ class Hybrid(Ranker[HybridParameters]):
         self._mix = Mix.of(self._evidence, weights)
 
     def _weigh(self, ratings: Ratings, traits: Traits) -> tuple[Floats, Floats]:
-        earlier, questions = (validation.by_time if traits.order else validation.at_random)(ratings)
+        earlier, questions = validation.ask(ratings, traits.order)
         with progress.step(0, 3):
             evidence = Evidence(earlier, traits, self._ease())
         with progress.step(1, 3):

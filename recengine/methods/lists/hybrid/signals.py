@@ -59,6 +59,7 @@ RISING_NOW = SignalKind("Rising now", "How much of its use is at the very end of
 RISING_LAST = SignalKind(
     "Mostly the latest", "How much of its use is among people's latest items", 0.05
 )
+REPEATED = SignalKind("Often had again", "How many of those who had it came back for it", 0.1)
 LIKED = SignalKind("Well rated", "How highly those who had it rated it", 0.1)
 
 _PARTS: dict[int, tuple[str, str]] = {

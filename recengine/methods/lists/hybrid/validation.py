@@ -9,10 +9,13 @@ from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.methods.lists.hybrid.sequences import event_starts, in_order
+from recengine.methods.lists.phrases import is_date
 
 MOST_QUESTIONS = 12_000
 _MOST_CUTS = 12
 _HELD_OUT = 0.15
+_MANY_REPEATS = 0.1
+_FEWEST_FOR_A_PERIOD = 200
 
 
 class Questions(NamedTuple):
@@ -37,7 +40,32 @@ def has_order(ratings: Ratings) -> bool:
     return bool(2 * varied.sum() > several.sum())
 
 
-def by_time(ratings: Ratings) -> Validation:
+def is_order_log(ratings: Ratings) -> bool:
+    """Whether people come back to the same items so often that each event is one occasion."""
+    return ratings.implicit and len(ratings) < (1 - _MANY_REPEATS) * len(ratings.log().values)
+
+
+def ask(ratings: Ratings, order: bool) -> Validation:
+    if not order:
+        return _at_random(ratings)
+    if is_order_log(ratings) and is_date(ratings.log().moments().max()):
+        validation = _latest_period(ratings)
+        if len(validation.questions[0].queries) >= _FEWEST_FOR_A_PERIOD:
+            return validation
+    return _latest_moments(ratings)
+
+
+def _latest_period(ratings: Ratings) -> Validation:
+    """One cut for all. The answers are all that a user had after it."""
+    log = ratings.log()
+    times = log.moments()
+    later = times > np.quantile(times, 1 - _HELD_OUT, method="lower")
+    asked = _some(np.bincount(log.users, later, len(ratings.user_ids)) > 0)[log.users]
+    questions = _questions(ratings, asked & ~later, asked & later)
+    return Validation(ratings.of_events(~later), [questions])
+
+
+def _latest_moments(ratings: Ratings) -> Validation:
     """Each question is a user's next moment. Where users are few, each is asked several."""
     order, later = in_order(ratings)
     users, back = ratings.log().users, np.empty_like(later)
@@ -55,7 +83,7 @@ def by_time(ratings: Ratings) -> Validation:
     return Validation(ratings.of_events(back >= cuts), questions)
 
 
-def at_random(ratings: Ratings) -> Validation:
+def _at_random(ratings: Ratings) -> Validation:
     """For data without an order: the answers are some of each user's events."""
     users = ratings.log().users
     asked = _some(ratings.counts("user") > 1)[users]
