@@ -20,6 +20,14 @@ def reference_split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[~held_out], rows[held_out]
 
 
+def new_item_split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A fifth of the items held out, by the place of their ids when sorted as text."""
+    items = rows["item"].astype(str)
+    ids = np.sort(np.array(items.unique(), str))
+    held_out = items.isin(ids[np.random.RandomState(0).random_sample(len(ids)) < 0.2])
+    return rows[~held_out], rows[held_out]
+
+
 def race(
     case: Case, task: str, peers: Iterable[str], ours: str = "recengine"
 ) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,7 @@ def prepare(train: pd.DataFrame) -> cornac.data.Dataset:
 def fit_and_predict(task: str, data: cornac.data.Dataset, test: pd.DataFrame) -> np.ndarray:
     if task == "svd":
         return _factorise(data, test)
-    kind = cornac.models.UserKNN if task == "user-knn" else cornac.models.ItemKNN
+    kind = cornac.models.UserKNN if task.startswith("user-knn") else cornac.models.ItemKNN
     model = kind(k=K, similarity="cosine", mean_centered=True, verbose=False).fit(data)
     users, items = test["user"].map(data.uid_map), test["item"].map(data.iid_map)
     known = (users.notna() & items.notna()).to_numpy()

@@ -14,7 +14,7 @@ def prepare(train: pd.DataFrame) -> tuple[Dataset, float]:
 
 def fit_and_predict(task: str, data: tuple[Dataset, float], test: pd.DataFrame) -> np.ndarray:
     """Calls the scorer itself, which is faster than LensKit's pipeline and batch runner."""
-    dataset, mean = data
+    (dataset, mean), task = data, task.partition(":")[0]
     if task == "als":
         scorer = BiasedMFScorer(embedding_size=50, epochs=10)
     else:

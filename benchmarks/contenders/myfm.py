@@ -13,7 +13,7 @@ sys.modules["pkg_resources"] = cast(
 )
 myfm = import_module("myfm")
 
-RANK, SWEEPS = 10, 200
+SWEEPS = 200
 
 Prepared = tuple[list[pd.Index], scipy.sparse.csr_matrix, np.ndarray]
 
@@ -25,7 +25,7 @@ def prepare(train: pd.DataFrame) -> Prepared:
 
 def fit_and_predict(task: str, data: Prepared, test: pd.DataFrame) -> np.ndarray:
     ids, rows, values = data
-    model = myfm.MyFMRegressor(rank=RANK, random_seed=0)
+    model = myfm.MyFMRegressor(rank=int(task.rpartition("factors=")[2]), random_seed=0)
     model.fit(rows, values, n_iter=SWEEPS, group_shapes=[len(each) for each in ids])
     return model.predict(_one_hot(ids, test), n_workers=2)
 

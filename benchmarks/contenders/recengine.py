@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 
 import recengine as rec
-from benchmarks.contenders import K
 
 
 def prepare(train: pd.DataFrame) -> rec.Ratings:
@@ -10,5 +9,4 @@ def prepare(train: pd.DataFrame) -> rec.Ratings:
 
 
 def fit_and_predict(task: str, data: rec.Ratings, test: pd.DataFrame) -> np.ndarray:
-    model = rec.method(task, k=K) if task.endswith("-knn") else rec.method(task)
-    return model.fit(data).predict(test["user"], test["item"])
+    return rec.method(task).fit(data).predict(test["user"], test["item"])

@@ -21,6 +21,7 @@ def prepare(train: pd.DataFrame) -> surprise.Trainset:
 
 
 def fit_and_predict(task: str, data: surprise.Trainset, test: pd.DataFrame) -> np.ndarray:
+    task = task.partition(":")[0]
     if task.endswith("-knn"):
         options = {"name": "pearson_baseline", "user_based": task == "user-knn"}
         model = surprise.KNNBaseline(k=K, sim_options=options, verbose=False).fit(data)

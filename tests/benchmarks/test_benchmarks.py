@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.generated import generate
+from benchmarks.predicting import accuracy
 from benchmarks.race import race
 from benchmarks.suite import Case
 
@@ -22,3 +23,14 @@ def test_contenders_are_scored_on_the_same_rows():
     ours, theirs = race(case, "item-knn", ["surprise"])
     assert np.isclose(ours["rmse"], theirs["rmse"], atol=0.06)
     assert (ours["library"], theirs["library"]) == ("recengine", "surprise")
+
+
+def test_accuracy_with_an_items_file_tries_new_items(tmp_path):
+    rows = generate(3_000, 100, 100).astype({"user": "str", "item": "str"})
+    rows["rating"] += rows["item"].astype(int) % 2 * 2
+    items = tmp_path / "items.csv"
+    items.write_text("item,kind\n" + "".join(f"{n},kind {n % 2}\n" for n in range(101)))
+    case = Case("small", rows, sys.executable, ["bayes:sweeps=20"], items)
+    _, _, bias, bayes = accuracy(case)
+    assert (bayes["held out"], bayes["items file"], bias["method"]) == ("items", "yes", "bias")
+    assert bayes["rmse"] < bias["rmse"] - 0.2
