@@ -93,9 +93,9 @@ def _why_left_out(
         return None
     if _SUMMARY.search(tagging.spaced(name)) or summaries.include(numbers):
         return "sums up ratings"
-    whole, in_a_row = not np.nansum(numbers % 1), np.nanmax(numbers) - np.nanmin(numbers) + 1
-    serial = len(filled) >= _FEWEST_FOR_IDS or len(filled) == in_a_row
-    return "an id" if whole and all_differ and serial else None
+    known = np.sort(numbers[~np.isnan(numbers)])
+    serial = len(known) >= _FEWEST_FOR_IDS or (np.diff(known) == 1).all()
+    return "an id" if all_differ and serial and not (known % 1).any() else None
 
 
 def _why_text_left_out(column: pa.Array, titles: pa.Array | None, all_differ: bool) -> str | None:

@@ -49,7 +49,8 @@ def numbers_in(column: pa.Array) -> Floats | None:
         column = pc.replace_substring(_extracted(column, pattern), ",", "")
     elif not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
         return None
-    return np.array(column.cast(pa.float64(), safe=False), np.float64)
+    numbers = np.array(column.cast(pa.float64(), safe=False), np.float64)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def are_years(column: pa.Array) -> bool:

@@ -1,7 +1,9 @@
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import recengine as rec
@@ -100,3 +102,27 @@ def test_summaries_under_other_names_are_found_by_the_ratings(seed):
     tags = item_tags(ratings)
     assert tags.attributes == ["price"] * 8 + ["noise"] * 8
     assert set(tags.matrix.sum(axis=0)) <= {24, 25, 26}
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.array([None, None, None], pa.float64()),
+        pa.array([None, None, None], pa.large_string()),
+        pa.array([None, [], [None]], pa.list_(pa.large_string())),
+        pa.array([1.5, np.inf, np.nan]),
+        pa.array([np.nan, None, np.nan]),
+        pa.array([",", " ", ""]),
+        pa.array([datetime(2020, 1, 2), None, datetime(2021, 1, 2)]),
+        pa.array(["$4.50", "$1,200", None]),
+        pa.array([True, None, False]),
+    ],
+    ids=lambda column: str(column.to_pylist()),
+)
+@pytest.mark.parametrize("chosen", [None, ("odd",)])
+def test_an_odd_column_gives_tags_only_where_it_has_a_value(column, chosen):
+    ratings = rec.load(RATED)
+    catalogue = replace(ratings.catalogue, attributes={"odd": column}, chosen=chosen)
+    matrix, _, values = item_tags(replace(ratings, catalogue=catalogue))
+    assert not matrix[np.array(column.is_null(nan_is_null=True))].nnz
+    assert all(values)

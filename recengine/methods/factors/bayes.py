@@ -10,6 +10,7 @@ from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import Reasoning
 from recengine.methods.factors import gibbs, terms
+from recengine.methods.factors.draws import Tagged
 from recengine.methods.factors.implicit_features import ImplicitFeatures
 from recengine.methods.factors.least_squares import seconds_to_solve
 from recengine.methods.factors.model import FactorModel, People, Seeded, factors_field
@@ -121,8 +122,8 @@ class Bayes(FactorModel[BayesParameters]):
         features = known.users[users] if queries.as_fitted else known.of(rows)
         return People(rows, features, self._user_weights[users])
 
-    def _tags_of(self, items: Codes) -> scipy.sparse.csr_array | None:
-        return self._new_tags[items] if self.scores_new_items else None
+    def _tags_of(self, items: Codes) -> Tagged | None:
+        return Tagged.among(self._new_tags[items]) if self.scores_new_items else None
 
     def knows(self, items: Codes) -> Flags:
         return super().knows(items) | self.judges_by_tags(items)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from recengine.dataset.arrays import Codes, Floats, distinct
+from recengine.dataset.arrays import Codes, Floats, Offsets, distinct
 from recengine.methods.factors.least_squares import Regression, pair_products
 
 Numbers = NDArray[np.floating]
@@ -36,6 +36,23 @@ class Items(NamedTuple):
         return self.offsets[items] + pair_products(vectors, rows, self.design, items)
 
 
+class Tagged(NamedTuple):
+    """Of some items, those that have tags."""
+
+    places: Offsets
+    tags: Codes
+    matrix: scipy.sparse.csr_array
+    """A row for each of those places, and a column for each of those tags."""
+
+    @classmethod
+    def among(cls, items: scipy.sparse.csr_array) -> "Tagged | None":
+        if not items.nnz:
+            return None
+        (places,), (tags, columns) = np.diff(items.indptr).nonzero(), distinct(items.indices)
+        starts = np.append(items.indptr[places], items.nnz)
+        return cls(places, tags, scipy.sparse.csr_array((items.data, columns, starts)))
+
+
 class Draw(NamedTuple):
     """One state of the item side. `bayes` averages over many; the other models have one."""
 
@@ -50,15 +67,14 @@ class Draw(NamedTuple):
     tags: Numbers | None = None
     """What each tag adds to the bias and the factors of an item without a rating."""
 
-    def tagged(self, items: Items, tags: scipy.sparse.csr_array | None) -> Items:
-        """`items`, a copy, moved in place by the tags that each of them has."""
-        if tags is not None and self.tags is not None and tags.nnz:
-            (new,), (used, columns) = np.diff(tags.indptr).nonzero(), distinct(tags.indices)
-            own = tags.data, columns, np.append(tags.indptr[new], tags.nnz)
-            added = scipy.sparse.csr_array(own) @ self.tags[used].astype(np.float32)
+    def tagged(self, items: Items, tagged: Tagged | None) -> Items:
+        """`items`, a copy, moved in place by the tags that some of them have."""
+        if tagged is not None and self.tags is not None:
+            places, tags, matrix = tagged
+            added = matrix @ self.tags[tags].astype(np.float32)
             # In single precision whatever the tables', so that every way gives the same score.
-            items.offsets[new] = np.float32(items.offsets[new]) + added[:, 0]
-            items.design[new, 1:] = np.float32(items.design[new, 1:]) + added[:, 1:]
+            items.offsets[places] = np.float32(items.offsets[places]) + added[:, 0]
+            items.design[places, 1:] = np.float32(items.design[places, 1:]) + added[:, 1:]
         return items
 
     def regression(self, items: Codes, weights: Floats) -> Regression:

@@ -94,9 +94,9 @@ class Side:
         misfit = self.precisions @ misfits
         return float(self._random.gamma(1 + self._halves.sum()) / (1 + misfit / 2))
 
-    def as_items(self, unknown: Numbers) -> tuple[Items, Items]:
+    def as_items(self, unknown: Numbers, scatter: Floats) -> tuple[Items, Items]:
         """The draw and its conditional means, in half precision: that is far below their noise."""
-        stranger = unknown + self.cholesky @ self._random.standard_normal(len(self.cholesky))
+        stranger = unknown + scatter @ self._random.standard_normal(len(scatter))
         return (
             Items.with_biases(with_unknown(self.vectors, stranger), np.float16),
             Items.with_biases(with_unknown(self.means, unknown), np.float16),
@@ -136,7 +136,8 @@ def sample(
             common = users.draw_rows(items, common)
         if sweep in kept:
             unknown, tags = new_items.learn(items.means)
-            draws.append(Draw(*items.as_items(unknown), users.coefficients, users.cholesky, tags))
+            tables = items.as_items(unknown, new_items.scatter(items.vectors))
+            draws.append(Draw(*tables, users.coefficients, users.cholesky, tags))
             fitted.append(Items.with_biases(items.vectors).score(users.vectors, *watched))
             user_sums += users.expected_precisions
             item_sums += items.expected_precisions

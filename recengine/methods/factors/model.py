@@ -5,12 +5,12 @@ model's draws. Given the items, a user's vector is one small regression on their
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-import scipy.sparse
 from pydantic import Field
 
 from recengine import progress
@@ -22,7 +22,7 @@ from recengine.dataset.sparse import Sparse
 from recengine.explaining.terms import Reasoning
 from recengine.methods.base import Method, Scores, Settings, lacking_ratings
 from recengine.methods.factors import terms
-from recengine.methods.factors.draws import Draw, Numbers
+from recengine.methods.factors.draws import Draw, Numbers, Tagged
 from recengine.methods.factors.least_squares import Entries, Singles, Solved
 from recengine.methods.factors.simd import LANES
 from recengine.runtime.estimates import Estimate
@@ -30,6 +30,10 @@ from recengine.runtime.parameters import Parameters, usually
 from recengine.runtime.threads import one_blas_thread
 
 MOST_FACTORS = 500
+
+_RECENT: WeakKeyDictionary[object, dict[Hashable, list[tuple[Draw, Solved]]]] = WeakKeyDictionary()
+"""By model. It is kept apart from them, so that it is never saved with one."""
+_MOST_RECENT = 16
 
 
 def factors_field(default: int) -> int:
@@ -90,6 +94,7 @@ class FactorModel(Method[Settings]):
 
     def learn(self, ratings: Ratings) -> None:
         """Only users and items with ratings get factors. All others share the tables' last row."""
+        _RECENT.pop(self, None)
         self._user_rows = places_among(ratings.counts("user") > 0)
         self._item_rows = places_among(ratings.counts("item") > 0)
         self._centre, self._spread = self._units(ratings)
@@ -113,8 +118,8 @@ class FactorModel(Method[Settings]):
         rows = queries.histories().with_columns(self._item_rows, len(self.ratings.items))
         return People(rows, np.ones((len(queries), 1), np.float32), np.ones(len(queries)))
 
-    def _tags_of(self, items: Codes) -> scipy.sparse.csr_array | None:
-        """A row an item, if the model places those without a rating by their tags."""
+    def _tags_of(self, items: Codes) -> Tagged | None:
+        """Their tags, if the model places those without a rating by their tags."""
         return None
 
     def knows(self, items: Codes) -> Flags:
@@ -161,8 +166,22 @@ class FactorModel(Method[Settings]):
 
     def _solved(
         self, people: People, noise: Singles | None = None
-    ) -> Iterator[tuple[Draw, Solved]]:
-        """`noise` has one vector a draw for all, so nobody's draw depends on who else is asked."""
+    ) -> Iterable[tuple[Draw, Solved]]:
+        """`noise` has one vector a draw for all, so nobody's draw depends on who else is asked.
+
+        A single person is remembered for a while, as a list is followed by its reasons.
+        """
+        if people.rows.height != 1:
+            return self._solve(people, noise)
+        given = people.rows.indices, people.rows.values, people.features, people.weights
+        key, recent = (noise is None, *(each.tobytes() for each in given)), _RECENT.get(self, {})
+        if (solved := recent.get(key)) is None:
+            solved = list(self._solve(people, noise))
+            # A new table each time, since other threads may be reading the old one.
+            _RECENT[self] = dict([*recent.items(), (key, solved)][-_MOST_RECENT:])
+        return solved
+
+    def _solve(self, people: People, noise: Singles | None) -> Iterator[tuple[Draw, Solved]]:
         rated = np.zeros(people.rows.width, bool)
         rated[people.rows.indices] = True
         items = np.flatnonzero(rated).astype(np.int32)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recengine.dataset.arrays import Floats
 from recengine.dataset.ratings import Ratings
 from recengine.methods.factors.draws import Numbers
 from recengine.methods.factors.least_squares import Singles
@@ -27,6 +28,12 @@ class NewItems:
         if len(self.needed):
             self._effects = TagEffects(tags, rated, weights / weights.mean(), size)
         self._passes = _FIRST_PASSES
+
+    def scatter(self, vectors: Singles) -> Floats:
+        """A root of the covariance that a new item's vector has around its estimate."""
+        left = vectors if self._effects is None else vectors - self._effects.sums
+        covariance = np.cov(left.T, aweights=self._shares, bias=True)
+        return np.linalg.cholesky(covariance + 1e-9 * np.eye(len(covariance))).astype(np.float64)
 
     def learn(self, vectors: Singles) -> tuple[Singles, Numbers | None]:
         """From the rated items' vectors: a typical one, and what each needed tag adds to it.

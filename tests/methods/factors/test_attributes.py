@@ -39,10 +39,10 @@ def library():
 
 
 @cache
-def fitted(name, *chosen):
+def fitted(name, *chosen, sweeps=60, factors=7):
     ratings = library()[0]
     ratings = replace(ratings, catalogue=replace(ratings.catalogue, chosen=chosen))
-    return rec.method(name, sweeps=60, factors=7).fit(ratings)
+    return rec.method(name, sweeps=sweeps, factors=factors).fit(ratings)
 
 
 def error(model, new):
@@ -58,8 +58,11 @@ def test_they_learn_from_attributes(name):
 
 
 def test_attributes_that_are_noise_cost_next_to_nothing():
+    noisy, plain = (
+        fitted("bayes", *chosen, sweeps=200, factors=31) for chosen in (["shelf", "weight"], [])
+    )
     for new in (False, True):
-        assert error(fitted("bayes", "shelf", "weight"), new) < 1.01 * error(fitted("bayes"), new)
+        assert error(noisy, new) < 1.01 * error(plain, new)  # another seed moves it by half that
 
 
 @pytest.mark.parametrize("name", NAMES)

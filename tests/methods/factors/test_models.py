@@ -164,6 +164,17 @@ def test_only_earlier_ratings_have_a_time_effect():
     assert not np.allclose(scores(times), scores(times.mask(times >= now[0] - 1, 2e9)))
 
 
+def test_an_answer_does_not_depend_on_who_asked_before():
+    ratings = random_ratings(5)
+    model = rec.method("bayes", sweeps=10).fit(random_ratings(6))
+    model.predict("u0", "i0")
+    model.fit(ratings)
+    together = model.predict(ratings.users, "i0")
+    for _ in range(2):
+        alone = [model.predict(user, "i0")[0] for user in ratings.users]
+        np.testing.assert_allclose(alone, together, atol=1e-9)
+
+
 def test_a_newcomer_with_a_users_ratings_is_that_user():
     frame = random_frame(5)
     rated = dict(frame[frame["user"] == "u0"][["item", "rating"]].to_numpy())
