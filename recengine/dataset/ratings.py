@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, Offsets, frozen
 from recengine.dataset.catalogue import Catalogue
@@ -14,9 +15,12 @@ from recengine.dataset.columns import ITEM, RATING, TIMESTAMP, USER
 from recengine.dataset.events import Events, MergeRule, Repeats, merge, merge_sorted
 from recengine.dataset.ids import Id, Ids, Side
 from recengine.dataset.report import Report
-from recengine.dataset.scale import LARGEST_RATING, Scale
+from recengine.dataset.scale import LARGEST_RATING, Scale, frequencies
 from recengine.dataset.sparse import Sparse, sparse
 from recengine.errors import DataError
+from recengine.runtime.notebooks import as_html, bar_chart
+
+_ROWS_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +74,13 @@ class Ratings:
             f"<Ratings: {len(self):,} by {len(self.users):,} users "
             f"of {len(self.items):,} items, from {self.scale}>"
         )
+
+    def _repr_html_(self) -> str:
+        values, counts = frequencies(self.values)
+        first = self.frame_of(self.pairs().take(np.arange(min(len(self), _ROWS_SHOWN))))
+        chart = bar_chart((f"{value:.4g}" for value in values), counts)
+        notes = ["How often each value occurs, and the first rows of .to_frame():"]
+        return as_html(repr(self)[1:-1], notes, first, chart)
 
     @cached_property
     def users(self) -> pd.Index:
@@ -222,6 +233,10 @@ class Ratings:
         ids = self.item_ids.union(catalogue.ids)
         rated = self.if_rated("item", self.item_ids.codes(ids.text)) != UNKNOWN
         return self.recoded(self.user_ids, catalogue.on(Ids("item", ids.text, preferred=rated)))
+
+    def to_sparse(self) -> scipy.sparse.csr_array:
+        """A row for each of `users` and a column for each of `items`. A stored 0 is a rating."""
+        return self.compact().by_user.to_scipy().copy()
 
     def to_frame(self) -> pd.DataFrame:
         """A row a pair: user, item, rating and, if there is one, timestamp (seconds since 1970)."""

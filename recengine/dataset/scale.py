@@ -2,10 +2,15 @@
 
 from typing import NamedTuple
 
-from recengine.dataset.arrays import Floats
+import numpy as np
+
+from recengine.dataset.arrays import Floats, Offsets
 
 LARGEST_RATING = 1e15
 """Beyond this size, whole numbers are no longer exact and sums of squares lose all meaning."""
+
+
+_MOST_BARS = 30
 
 
 class Scale(NamedTuple):
@@ -36,3 +41,12 @@ class DeclaredScale(Scale):
     @property
     def declared(self) -> bool:
         return True
+
+
+def frequencies(values: Floats) -> tuple[Floats, Offsets]:
+    """The distinct values, or the middles of equal ranges if they are many, and their counts."""
+    values, counts = np.unique(values, return_counts=True)
+    if len(values) > _MOST_BARS:
+        counts, edges = np.histogram(values, _MOST_BARS, weights=counts)
+        values = (edges[:-1] + edges[1:]) / 2
+    return values, counts

@@ -9,11 +9,11 @@ from recengine.dataset.biases import USUAL_REG, BiasParameters, damped_means, fi
 from recengine.dataset.columns import RATING
 from recengine.dataset.ids import Side
 from recengine.dataset.ratings import Ratings
+from recengine.dataset.scale import frequencies
 
 SMALL = 30
 """Up to this many users and items, the whole table can be shown with its numbers."""
 
-_MOST_BARS = 30
 _MOST_POINTS = 300
 _PERIODS = {"s": "second", "m": "minute", "h": "hour", "D": "day", "M": "month", "Y": "year"}
 _MOST_PERIODS = 400
@@ -40,10 +40,7 @@ def suggested_pair(ratings: Ratings) -> tuple[str, str]:
 
 def distribution(ratings: Ratings) -> pd.DataFrame:
     """How often each rating occurs, or each range of them: columns rating, width and count."""
-    values, counts = np.unique(ratings.values, return_counts=True)
-    if len(values) > _MOST_BARS:
-        counts, edges = np.histogram(values, _MOST_BARS, weights=counts)
-        values = (edges[:-1] + edges[1:]) / 2
+    values, counts = frequencies(ratings.values)
     width = np.diff(values).min() if len(values) > 1 else 1.0
     return pd.DataFrame({RATING: values, "width": width, "count": counts})
 

@@ -10,12 +10,14 @@ from recengine.dataset.columns import NEIGHBOUR, OVERLAP, SIMILARITY
 from recengine.dataset.ids import Side
 from recengine.dataset.scale import Scale
 from recengine.explaining import latex
-from recengine.explaining.notebooks import as_html
+from recengine.runtime.notebooks import as_html, bar_chart
 
 TERM, EXPECTED, WEIGHT, CONTRIBUTION = "term", "expected", "weight", "contribution"
 UNSHRUNK, SHRINKAGE_FACTOR = "before shrinkage", "shrinkage factor"
 DAMPING = "Damping"
 """Starts the name of the term that holds the weight which no neighbour has."""
+
+_CHARTED = 10
 
 TERM_COLUMNS = {
     TERM: "str",
@@ -145,4 +147,6 @@ class Explanation:
         if self.actual is not None:
             notes.append(f"The user's own rating is {self.actual:g}. {self.hidden or ''}".strip())
         terms = self.terms.drop(columns=NEIGHBOUR).dropna(axis="columns", how="all")
-        return as_html(heading, notes, terms)
+        moving = terms[self.common_terms :]
+        moving = moving.loc[moving[CONTRIBUTION].abs().nlargest(_CHARTED).index]
+        return as_html(heading, notes, terms, bar_chart(moving[TERM], moving[CONTRIBUTION]))

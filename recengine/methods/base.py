@@ -4,7 +4,7 @@ import inspect
 import re
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from functools import cached_property
 from numbers import Real
@@ -26,7 +26,7 @@ from recengine.methods.asking import batches_for, one_query, pairs_for
 from recengine.methods.filters import Filters, listable, whole_number
 from recengine.methods.hiding import hide
 from recengine.methods.saving import own_attributes, save_model
-from recengine.methods.top_n import Listed, lists_table, top_lists
+from recengine.methods.top_n import Listed, catalogue_columns, lists_table, top_lists
 from recengine.runtime.estimates import Estimate, admitted
 from recengine.runtime.files import Place
 from recengine.runtime.parameters import Parameters, spelled
@@ -282,16 +282,17 @@ class Method(ABC, Generic[Settings]):
         *,
         history: Ratings | None = None,
         exclude_seen: bool = True,
+        columns: str | Iterable[str] = (),
         **filters: Unpack[Filters],
     ) -> pd.DataFrame:
         """Each user's n best unseen items: columns user, rank, item and (unclipped) score.
 
         A mapping of item to rating stands for a newcomer. A user who has events in `history` is
         judged by those alone; nothing is fitted again. The filters are `among`, `exclude`, `where`,
-        `genres` and `min_ratings`.
+        `genres` and `min_ratings`. `columns` adds the title, or attributes, from the catalogue.
         """
         batches = self.recommend_in_batches(
-            users, n, history=history, exclude_seen=exclude_seen, **filters
+            users, n, history=history, exclude_seen=exclude_seen, columns=columns, **filters
         )
         return pd.concat(batches, ignore_index=True)
 
@@ -302,12 +303,14 @@ class Method(ABC, Generic[Settings]):
         *,
         history: Ratings | None = None,
         exclude_seen: bool = True,
+        columns: str | Iterable[str] = (),
         **filters: Unpack[Filters],
     ) -> Iterator[pd.DataFrame]:
         """The table of `recommend` in parts, so that it never has to be in memory at once."""
         ratings, n = self.ratings, whole_number("n", n, 1)
         allowed = listable(ratings, self.scores_new_items, **filters)
         size = min(self.scores_a_batch // len(allowed), _ROWS_A_BATCH // min(n, len(allowed)))
+        carried = catalogue_columns(ratings, columns)
         batches = batches_for(ratings, users, history, max(1, size))
         for number, (names, groups) in enumerate(batches):
             with progress.step(number, len(batches)):
@@ -315,7 +318,7 @@ class Method(ABC, Generic[Settings]):
                     self.best_items(queries, allowed, n, exclude_seen).owned_by(places)
                     for places, queries in groups
                 ]
-            yield lists_table(ratings, names, parts)
+            yield lists_table(ratings, names, parts, carried)
 
     def best_items(self, queries: Queries, allowed: Flags, n: int, exclude_seen: bool) -> Listed:
         seen = queries.histories() if exclude_seen else None

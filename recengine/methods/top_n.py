@@ -1,5 +1,6 @@
 """From a block of scores to top-n lists."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from recengine.dataset.arrays import Codes, Flags, Floats, frozen
-from recengine.dataset.columns import ITEM, RANK, SCORE, USER
+from recengine.dataset.columns import ITEM, RANK, SCORE, TITLE, USER
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.runtime.kernels import kernel
+from recengine.runtime.parameters import unknown_name
 
 
 class Listed(NamedTuple):
@@ -37,7 +39,21 @@ def top_lists(scores: Floats, seen: Sparse | None, allowed: Flags, n: int) -> Li
     return Listed(rows, places + 1, items, scores[rows, items])
 
 
-def lists_table(ratings: Ratings, names: pa.Array, parts: list[Listed]) -> pd.DataFrame:
+def catalogue_columns(ratings: Ratings, names: str | Iterable[str]) -> dict[str, pa.Array]:
+    """By its name in a list, where an attribute must not take that of another column."""
+    titles = ratings.item_ids.titles
+    known = ratings.catalogue.attributes | ({} if titles is None else {TITLE: titles})
+    carried = {}
+    for name in [names] if isinstance(names, str) else names:
+        if name not in known:
+            raise unknown_name("catalogue column", name, known)
+        carried[f"item {name}" if name in (USER, RANK, ITEM, SCORE) else name] = known[name]
+    return carried
+
+
+def lists_table(
+    ratings: Ratings, names: pa.Array, parts: list[Listed], carried: dict[str, pa.Array]
+) -> pd.DataFrame:
     """The lists in the order of their owners' `names`."""
     nothing = Listed(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0))
     owners, ranks, items, scores = map(np.concatenate, zip(nothing, *parts, strict=True))
@@ -48,6 +64,7 @@ def lists_table(ratings: Ratings, names: pa.Array, parts: list[Listed]) -> pd.Da
             RANK: ranks[order],
             ITEM: ratings.item_ids.ids(items[order]),
             SCORE: scores[order],
+            **{name: column.take(items[order]).to_pandas() for name, column in carried.items()},
         }
     )
 

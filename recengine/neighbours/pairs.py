@@ -13,7 +13,6 @@ from recengine.dataset.ratings import Ratings, require_ratings
 from recengine.errors import OptionError
 from recengine.explaining import latex
 from recengine.explaining.latex import number
-from recengine.explaining.notebooks import as_html
 from recengine.neighbours.measures import (
     CORRELATION,
     DEFAULT_MEASURE,
@@ -26,6 +25,7 @@ from recengine.neighbours.measures import (
     prepare,
 )
 from recengine.neighbours.similar import grid, one_side
+from recengine.runtime.notebooks import as_html
 from recengine.runtime.text import counted
 
 LABEL, PRODUCT, SQUARED_GAP, BOTH = "label", "product", "squared difference", "shared"

@@ -44,7 +44,7 @@ def lists_for_all(model: AnyMethod, n: int = 10, **options: Any) -> Iterator[pd.
 
 def with_titles(ratings: Ratings, lists: pd.DataFrame) -> pd.DataFrame:
     ids = ratings.item_ids
-    if ids.titles is not None:
+    if ids.titles is not None and TITLE not in lists:
         lists.insert(3, TITLE, ids.titles.take(ids.codes(lists[ITEM])).to_pandas().astype("str"))
     return lists
 

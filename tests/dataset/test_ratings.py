@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -78,3 +79,18 @@ def test_ratings_cannot_be_changed(textbook):
 def test_unclean_columns_are_refused(rows, message):
     with pytest.raises(rec.DataError, match=message):
         from_rows(rows)
+
+
+def test_the_matrix_follows_users_and_items():
+    whole = from_rows(random_frame(0, values=(0, 1, 2)))
+    part = whole.subset((whole.user_codes != 1) & (whole.item_codes != 2))
+    matrix = part.to_sparse().tocoo()
+    rows = zip(part.users[matrix.row], part.items[matrix.col], matrix.data, strict=True)
+    assert list(map(list, rows)) == part.to_frame().values.tolist()
+    assert matrix.shape == (len(part.users), len(part.items))
+
+
+def test_a_notebook_shows_a_chart_and_names_as_text():
+    shown = from_rows([("<b>a", "x", 1), ("b", "x", 2), ("b", "y", 2)])._repr_html_()
+    assert re.findall(r"width:([\d.]+)%", shown) == ["50.0", "100.0"]
+    assert "&lt;b&gt;a" in shown

@@ -100,3 +100,14 @@ def test_a_frame_in_place_of_ratings_or_a_model_is_refused(textbook, tmp_path):
     ):
         with pytest.raises(rec.OptionError, match="A fitted model is needed"):
             call(textbook)
+
+
+def test_lists_carry_columns_of_the_catalogue(model):
+    listed = model.recommend(["Ana", "Cy"], columns=["title", "price", "in_stock"])
+    assert listed.drop(columns=["rank", "score"]).values.tolist() == [
+        ["Ana", "3", "Up", 4, True],
+        ["Cy", "1", "Emma", 2.5, True],
+        ["Cy", "3", "Up", 4, True],
+    ]
+    with pytest.raises(rec.OptionError, match='Did you mean "price"'):
+        model.recommend("Ana", columns="prices")
