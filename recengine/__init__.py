@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from recengine.errors import UnknownIdError as UnknownIdError
     from recengine.evaluation.comparison import compare as compare
     from recengine.evaluation.folds import split as split
+    from recengine.evaluation.predictions import predictions as predictions
     from recengine.evaluation.tuning import tune as tune
     from recengine.methods.base import Method as Method
     from recengine.methods.model_file import load_model as load_model

@@ -239,7 +239,8 @@ class Method(ABC, Generic[Settings]):
     def score_block(self, queries: Queries, items: Codes) -> Floats:
         """`score_items` by way of `score_pairs`, for these items. The others are never listed."""
         each = queries.take(np.repeat(np.arange(len(queries)), len(items)))
-        values = self.answer(each, np.tile(items, len(queries))).values.reshape(-1, len(items))
+        values = self.answer(each, np.tile(items, len(queries))).values
+        values = values.reshape(len(queries), len(items))
         if not np.isfinite(values[:, self.ratings.counts("item")[items] > 0]).all():
             raise DataError(f"Some scores of {self.name} are not numbers.")
         scores = np.full((len(queries), len(self.ratings.catalogue)), -np.inf)
@@ -322,7 +323,11 @@ class Method(ABC, Generic[Settings]):
 
     def best_items(self, queries: Queries, allowed: Flags, n: int, exclude_seen: bool) -> Listed:
         seen = queries.histories() if exclude_seen else None
-        return top_lists(self.score_items(queries), seen, allowed, n)
+        return top_lists(self.listable_scores(queries, allowed), seen, allowed, n)
+
+    def listable_scores(self, queries: Queries, allowed: Flags) -> Floats:
+        """`score_items`, of which only those of the allowed items count."""
+        return self.score_items(queries)
 
     def explain(
         self,

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from recengine.dataset.arrays import Codes, Floats
+from recengine.dataset.arrays import Codes, Flags, Floats
 from recengine.dataset.columns import ITEM, TIMESTAMP, USER
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
@@ -49,7 +50,6 @@ class FunctionMethod(Method[Parameters]):
             train = pd.concat([train[others], given[own]], ignore_index=True)
         return self.function(train, pairs)
 
-    def score_items(self, queries: Queries) -> Floats:
-        """It is asked about the training items alone, as it can know of no others."""
-        rated = self.ratings.with_ratings("item")
-        return self.score_block(queries, rated)
+    def listable_scores(self, queries: Queries, allowed: Flags) -> Floats:
+        """It is asked about no more items than it has to be."""
+        return self.score_block(queries, np.flatnonzero(allowed).astype(np.int32))

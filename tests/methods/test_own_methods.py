@@ -136,3 +136,14 @@ def test_a_function_is_given_a_newcomers_ratings(textbook):
 def test_its_explanation_can_be_drawn(textbook):
     why = ExplainedQuantile(1.0).fit(textbook).explain("User1", "ItemA", hide_rating=True)
     assert list(waterfall(why).data[-1].x) == [why.prediction] * 2
+
+
+def test_a_function_is_asked_about_the_items_that_may_be_listed():
+    def by_number(train, pairs):
+        return pairs["item"].str[1:].astype(int)
+
+    ratings = dated_ratings(7)
+    assert rec.compare(ratings, [by_number], split="items", ranking=True).table["ndcg"][0] > 0
+    model = rec.method(by_number).fit(ratings)
+    assert list(model.recommend("nobody", among=["i2", "i11"])["item"]) == ["i11", "i2"]
+    assert model.recommend("nobody", among=[]).empty
