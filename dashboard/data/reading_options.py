@@ -22,7 +22,7 @@ OF_ITEMS = ("title_column", "attributes")
 _AUTOMATIC = ""
 _MOST_COLUMNS_OFFERED = 500
 _SEVERAL = ("user_column", "attributes", "skip_columns", "keep_columns", "keep_rows")
-_OF_WIDE_TABLES = ("keep_columns", "keep_rows", "namesakes")
+_OF_WIDE_TABLES = ("keep_columns", "namesakes")
 _WITHOUT_MEANING = {
     LONG: _OF_WIDE_TABLES,
     ITEM_LISTS: (*_OF_WIDE_TABLES, "item_column", "rating_column"),

@@ -89,17 +89,22 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
         if side and not asked and not (any(given) and survey.roles[side[0]] in SIDES)
     ]
     plain = not guessed and all(survey.meanings[side[0]].rank == EXACT for side in sides)
-    if all(given) or (plain and (rated or options.feedback)):
+    if all(given) or (plain and rated) or (options.feedback and not guessed):
         return None
     most = max(map(survey.filled, (*reading.user, *reading.item, *reading.values)))
     if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for (c,) in guessed):
         return ""
     once = [side for side in sides if survey.variety(*side) > _RECURS]
     left_over = _left_over(survey, reading)
-    if len(survey.table) < ENOUGH_ROWS:  # too few for anything to recur, so a bare form will do
-        bare = len(once) < 2 or not any(survey.meanings[c].role for (c,) in guessed)
-        if plain or (bare and not left_over and (rated or not guessed)):
+    # Little recurs in a few rows, in a test file or in a sample, so there the bare form will do.
+    bare = not left_over and (rated or not guessed or options.feedback)
+    if len(survey.table) < ENOUGH_ROWS or options.feedback:
+        other_meaning = len(once) == 2 and any(survey.meanings[c].role for (c,) in guessed)
+        if plain or (bare and not other_meaning):
             return None
+    some_recur = all(survey.variety(*side) < 1 for side in sides)
+    if bare and rated and some_recur and guessed != [reading.user]:
+        return None
     # A table is about whatever it lists once each, so its other columns only describe that.
     listed = [c for c in left_over if survey.roles[c] in ("user", "name", "item")]
     listed += [0] if left_over and not survey.table.names and survey.numbers_the_rows(0) else []
@@ -175,8 +180,10 @@ def _evidence(survey: Survey, reading: Reading, wide: Reading | None) -> Evidenc
     if reading.layout == ITEM_LISTS:
         largest = max(survey.numbers(column).max(initial=0) for column in reading.item[:_SEVERAL])
         ragged = _is_ragged(survey, reading)
-        if wide is None or (ragged and largest > TOP_OF_SCALE):
-            return Evidence.STRONG if wide is None else Evidence.SURE
+        if ragged and (wide is None or largest > TOP_OF_SCALE):
+            return Evidence.SURE
+        if wide is None:
+            return Evidence.POSSIBLE
         # Rows of numbers that could as well be ratings or counts are asked about.
         return _evidence(survey, wide, wide) if ragged or largest > _TOP_MARK else Evidence.NONE
     items = len(_items(survey, reading))
@@ -200,6 +207,8 @@ def _usual(survey: Survey, options: Options, good: list[Reading]) -> Reading:
             choices |= {NONE: _NO_RATING} if role == "rating" else {}
             question = f"No one column is clearly the {role} column. Which is it?"
             raise AmbiguousInputError(question, f"{role}_column", choices)
+    if not options.user_column:
+        _check_for_namesakes(survey, best)
     if not options.rating_column:
         _check_the_rest(survey, best)
     return best
@@ -219,6 +228,21 @@ def _custom(survey: Survey, reading: Reading) -> tuple[int, int]:
     if rating > max(guessed, default=-1):
         return ids, 2 + on_a_scale
     return ids, 1 + (len(survey.table) >= _ENOUGH_TO_TELL_IDS) if on_a_scale else -1
+
+
+def _check_for_namesakes(survey: Survey, reading: Reading) -> None:
+    """Another column, such as a pupil's number, may tell apart two people of one name."""
+    user, table = reading.user[0], survey.table
+    for column in _left_over(survey, reading) if survey.roles[user] == "name" else []:
+        if survey.roles[column] in ("", "index") and survey.follows(user, column):
+            names, own, both = (
+                survey.variety(*each) for each in (reading.user, [column], (*reading.user, column))
+            )
+            if names < own == both < min(1.5 * names, _MOSTLY):
+                labels = table.label(*reading.user), table.label(*reading.user, column)
+                question = f"Some people of one name differ in {quoted(table.labels[column])}."
+                choices = dict(zip(labels, ("They are one", "They are different"), strict=True))
+                raise AmbiguousInputError(f"{question} Are they one user?", "user_column", choices)
 
 
 def _check_the_rest(survey: Survey, reading: Reading) -> None:
@@ -279,9 +303,13 @@ def _each_once(survey: Survey, *sides: Columns) -> str:
 
 def _guessed(survey: Survey, reading: Reading, vaguely: bool = True) -> list[Columns]:
     """The user's column and the item's, with nothing in place of one that the header names."""
-    roles = [meaning.role for meaning in survey.meanings] if vaguely else survey.roles
     sides = (reading.user, ("user", "name", "surname")), (reading.item, ("item", "title"))
-    return [() if roles[side[0]] in fitting else side[:1] for side, fitting in sides]
+    return [
+        ()
+        if survey.meanings[first].role in roles and (vaguely or survey.roles[first])
+        else (first,)
+        for (first, *_), roles in sides
+    ]
 
 
 def _left_over(survey: Survey, reading: Reading) -> list[int]:

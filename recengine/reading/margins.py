@@ -19,6 +19,7 @@ _MOST_SUMMARIES = 3
 _ENOUGH_TO_CONFIRM = 4
 _ENOUGH_FOR_A_SCALE = 12
 _RARE = 0.02
+_NO_COINCIDENCE = 1e-5
 
 
 class Margins(NamedTuple):
@@ -71,24 +72,42 @@ def _of_lines(
     odd = (beyond | fine) & ~timed
     # Only a line at an end, or an odd one, can be a summary; so a long table's names go unread.
     ends = np.flatnonzero(counts)
-    named, plainly, person = np.zeros((3, len(lines)), bool)
+    named, plainly = np.zeros((2, len(lines)), bool)
     for line in {*ends[: 2 * _MOST_SUMMARIES], *ends[-4 * _MOST_SUMMARIES :], *np.flatnonzero(odd)}:
         name = names[line]
-        named[line], plainly[line] = meaning(name).role == "summary", sure_role(name) == "summary"
-        person[line] = name.casefold() in _ALSO_PEOPLE
+        named[line] = meaning(name).role == "summary"
+        plainly[line] = sure_role(name) == "summary" and name.casefold() not in _ALSO_PEOPLE
     sure = named & odd
     body = np.flatnonzero((counts > 0) & ~sure & ~(far & full))
     sure[body[_summaries(lines[body])]] = True
-    at_end = _at_an_end((sure | odd | plainly) & ~timed, counts > 0)
+    at_end = _at_an_end((sure | odd | named) & ~timed, counts > 0)
     sure |= far & full & (at_end | are_columns)
     rest = lines[(counts > 0) & ~at_end & ~sure]
     doubtful = (beyond & full & (enough | far)) | (fine & at_end & enough)
-    for line in np.flatnonzero(plainly & at_end & ~sure):
+    for line in np.flatnonzero(named & at_end & ~sure):
         fits = _is_a_statistic(lines[line], rest)
-        sure[line] = fits and (not person[line] or (plainly & at_end).sum() > 1)
-        doubtful[line] = fits or not person[line]
+        sure[line] = fits and (plainly[line] or (named & at_end).sum() > 1)
+        doubtful[line] |= fits or plainly[line]
+    if are_columns:
+        body = np.flatnonzero((counts > 0) & ~sure)
+        for line in {*body[:1], *body[-1:]}:
+            doubtful[line] |= _is_another_question(lines[line], lines[body[body != line]])
     sure &= ~timed
     return Margins(sure, doubtful & ~sure)
+
+
+def _is_another_question(column: Floats, others: Floats) -> bool:
+    """Everyone has answered it, unlike the others, and with numbers that ratings hardly are."""
+    answered = ~np.isnan(others).all(axis=0)
+    column, others = column[answered], others[:, answered]
+    if np.isnan(column).any() or len(others) < 3 or np.isnan(others).any(axis=1).mean() < 0.5:
+        return False
+    values = others[~np.isnan(others)]
+    if len(np.unique(values)) > _TOPS[2]:  # counts, which have no scale
+        return False
+    # A favourite has only high ratings, so those say nothing.
+    chance = float(np.mean(values <= column.max())) ** len(column)
+    return bool(chance < _NO_COINCIDENCE)
 
 
 def _at_an_end(flags: Flags, filled: Flags) -> Flags:

@@ -63,7 +63,7 @@ _SURNAME = _any_of(
 )
 _DESCRIPTION = _any_of("description desc bezeichnung beschreibung désignation libellé descripción")
 _TRAIT = _any_of(
-    "age year gender sex class semester cohort occupation rank alter jahr jahrgang klasse "
+    "age year gender sex class group semester cohort occupation rank alter jahr jahrgang klasse "
     "geschlecht âge année classe sexe edad año curso sexo"
 )
 _ID = _any_of("id idx index no nr number num code key token # 编号 編號 番号")

@@ -15,7 +15,7 @@ Columns = tuple[int, ...]
 IN_A_GRID = r"(?s)[^\[]* \[(.+)\]"
 """A form writes "Rate these films [Alien]"."""
 _ASIDE = r"(?i)\bratings?$|\byour?\b.*\?$"
-_MOST_TRIED = 30
+_MOST_TRIED = 12
 _NEARLY_ALL_DIFFERENT = 0.7
 
 
@@ -52,7 +52,8 @@ def _long(survey: Survey, options: Options, free: list[int]) -> Iterator[Reading
     taken = [*user, *item, *rating, time]
     if len(set(taken)) < len(taken) or len(rating) > 1:
         raise OptionError("The user, item, rating and time must each have a column of their own.")
-    free = [column for column in free if column not in taken and survey.filled(column)]
+    # An empty column that is plainly named keeps its role, so that no other slips into it.
+    free = [c for c in free if c not in taken and (survey.filled(c) or _is_needed(survey, c))]
     swapped = (user and survey.roles[user[0]] == "item") or (
         item and survey.roles[item[0]] == "user"
     )
@@ -64,19 +65,26 @@ def _long(survey: Survey, options: Options, free: list[int]) -> Iterator[Reading
     named = {column for columns in (*users, *items, *ratings) for column in columns}
     left = _nameless(survey, [c for c in free if c not in named], (not users) + (not items))
     numeric = [(c,) for c in left if survey.is_numeric(c) and not survey.meanings[c].role]
-    for values in ratings or [*numeric[:_MOST_TRIED], ()]:
+    for values in ratings[:_MOST_TRIED] or [*numeric[:_MOST_TRIED], ()]:
         rest = [(column,) for column in left if column not in values]
         if users or items:
             # With the user known, any column of words may name the items: "Description".
             loose = [(c,) for c in free if survey.roles[c] in ("description", "genres")]
             rest = rest[: _MOST_TRIED if table.names else 1]
-            sides = product(users or rest, items or rest + loose)
+            sides = product(users[:_MOST_TRIED] or rest, items[:_MOST_TRIED] or rest + loose)
             yield from (Reading(LONG, *pair, values, time) for pair in sides)
         elif len(rest) > 1:
             # The user comes before the item, unless the ids themselves say otherwise.
             order = {"user": 0, "": 1, "item": 2}
             first, second = sorted(rest[:2], key=lambda one: order[survey.side_shown(one[0])])
             yield Reading(LONG, first, second, values, time)
+
+
+def _is_needed(survey: Survey, column: int) -> bool:
+    role = survey.roles[column]
+    others = (c for c in survey.all if survey.roles[c] == role and survey.filled(c))
+    plain = survey.meanings[column].rank == EXACT or role == "rating"
+    return plain and role in ("user", "item", "rating") and next(others, None) is None
 
 
 def _people(survey: Survey, free: list[int]) -> list[Columns]:

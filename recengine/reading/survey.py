@@ -34,6 +34,7 @@ class Survey:
         self.meanings, self.roles = list(map(meaning, names)), list(map(sure_role, names))
         """The role of each column whose name leaves little doubt, else ""."""
         self._varieties: dict[tuple[int, ...], float] = {}
+        self._sharing: dict[tuple[int, ...], list[int]] = {}
 
     @cached_property
     def _cells(self) -> Cells:
@@ -88,7 +89,11 @@ class Survey:
         return numbers[~np.isnan(numbers)]
 
     def filled(self, column: int) -> int:
-        return int(self._sample[1][column].sum())
+        return self._filled[column]
+
+    @cached_property
+    def _filled(self) -> list[int]:
+        return list(self._sample[1].sum(axis=1).tolist())
 
     def has_fractions(self, column: int) -> bool:
         return self.is_numeric(column) and bool((self.numbers(column) % 1).any())
@@ -124,6 +129,11 @@ class Survey:
 
     def sharing_a_scale(self, columns: Iterable[int]) -> list[int]:
         """Those whose numbers reach about where the numbers of most of them lie."""
+        if (key := tuple(columns)) not in self._sharing:
+            self._sharing[key] = self._sharing_a_scale(key)
+        return self._sharing[key]
+
+    def _sharing_a_scale(self, columns: Iterable[int]) -> list[int]:
         sizes = {column: self._ratings(column) for column in columns}
         middles = sorted(np.median(each) for each in sizes.values() if len(each))
         middle = max(middles[(len(middles) - 1) // 2], 1) if middles else 0

@@ -93,8 +93,16 @@ class Table:
         """What `rows_in` takes for each of these."""
         return [f"{self.file}:{line}".removeprefix("1:") for line in self.lines[rows]]
 
-    def without(self, rows: Flags, reason: str) -> "Table":
+    def set_aside(self, rows: Flags, reason: str, names: Cells) -> None:
+        """Reports rows that the reader leaves out, and that `keep_rows` can bring back."""
         self.report.record("Left out", reason, self.lines[rows], unit="row")
+        named = names.text.take(names.codes[rows]).to_pylist()
+        for key, name, line in zip(self.row_keys(rows), named, self.lines[rows], strict=True):
+            self.report.set_aside[key] = f"{name} ({self.report.place} {line})".strip()
+
+    def without(self, rows: Flags, reason: str | None = None) -> "Table":
+        if reason:
+            self.report.record("Left out", reason, self.lines[rows], unit="row")
         if not rows.any():
             return self
         columns = [column.filter(~rows) for column in self.columns]

@@ -103,10 +103,8 @@ def _extras(
         where = f"{report.place} {listed(table.lines[unsure])}"
         _ask(f"The row {who} ({where}) is unlike the others.", "skip_rows", table.row_keys(unsure))
     totals = down.sure & ~kept_rows
-    for reason, flags in (("a row of totals or working", totals), ("another table", elsewhere)):
-        report.record("Left out", reason, table.lines[flags], unit="row")
-        for row, key in zip(np.flatnonzero(flags), table.row_keys(flags), strict=True):
-            report.set_aside[key] = f"{names[row]} ({report.place} {table.lines[row]})".strip()
+    table.set_aside(totals, "a row of totals or working", rows)
+    table.set_aside(elsewhere, "another table", rows)
     return totals | elsewhere, is_rated & (~across.sure | kept)
 
 

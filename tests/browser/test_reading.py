@@ -126,7 +126,7 @@ def test_small_files_that_unpack_to_gigabytes_leave_a_host_working(browser, tab)
         threading.Thread(target=watch, args=[server], daemon=True).start()
         for path in sorted((FAULTS / "small-but-huge").iterdir(), reverse=True):
             tab.locator("input[type=file]").first.set_input_files(path)
-            assert "100,836 ratings" in other.open("/baselines").text
+            assert metric(other.open("/?data=textbook"), "Ratings") == "11"
             loads = path.suffix == ".parquet"
             uploader.see(f"How {path.name} was read" if loads else f"{path.name} is not loaded yet")
             assert loads or "too large to read" in uploader.settle().text

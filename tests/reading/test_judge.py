@@ -117,6 +117,7 @@ def test_more_people_below_a_gap_are_kept():
 
 
 def test_a_row_that_may_be_working_raises_a_question():
+    assert doubt(with_rows(["Class average", *GRID.mean().round()])).option == "skip_rows"
     text = with_rows(["guess", 3.27, "", 4.11])
     question = doubt(text)
     assert question.option == "skip_rows"
@@ -147,6 +148,22 @@ def test_two_rows_of_one_name_raise_a_question():
     assert doubt(text).option == "namesakes"
     assert {"Ana", "Ana (2)"} <= set(read(text, namesakes="apart").users)
     assert len(read(text, namesakes="merge").users) == len(GRID) - 1
+
+
+def test_a_number_beside_the_names_may_show_two_people_of_one_name():
+    rows = [row._replace(name="Ana") if row.name == "Kim" else row for row in ROWS]
+    text = lines("ID,Name,Film,Rating", "{u},{name},{film},{r}", rows)
+    assert [len(read(text, user_column=each).users) for each in doubt(text).choices] == [10, 11]
+
+
+def test_a_second_table_below_a_long_one_is_left_out():
+    text = lines("Name,Film,Rating", "{name},{film},{r}") + "\nFilm,Count,Mean\nFjord,9,3.2\n"
+    assert pairs(read(text)) == BY_NAME
+
+
+def test_a_column_that_everyone_answers_with_small_numbers_raises_a_question():
+    text = GRID.assign(Siblings=[*[0, 1] * 5, 1]).to_csv()
+    assert pairs(read(text, skip_columns=next(iter(doubt(text).choices)))) == BY_NAME
 
 
 def test_a_user_can_be_named_by_two_columns():
@@ -206,6 +223,18 @@ def test_small_ids_are_not_taken_for_ratings():
         ("user,item,score,a,b,c", "{u},{i},{r},1,2,3"),
     ):
         assert pairs(read(lines(header, row, rows))) == {(str(r.u), str(r.i)): r.r for r in rows}
+
+
+def test_a_sample_in_which_little_recurs_is_still_ratings():
+    rows = [row._replace(u=row.n or 1, i=row.n or 2) for row in ROWS]
+    for header in ("", "reviewer,thing,stars"):
+        assert len(read(lines(header, "A{u},B{i},{r}", rows))) == len(ROWS)
+
+
+@pytest.mark.parametrize(("row", "cause"), [("{u},{i},", "no rating"), (",{i},{r}", "no user")])
+def test_an_empty_column_keeps_its_role(row, cause):
+    with pytest.raises(rec.DataError, match=cause):
+        read(lines("user,item,rating,shop", row + ",s{r}"))
 
 
 def test_a_sparse_first_row_is_no_title():

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+from contextlib import suppress
 from random import Random
 
 import pandas as pd
@@ -9,7 +10,8 @@ import pytest
 
 import recengine as rec
 from recengine.reading.cleaned import cleaned_csv
-from tests.reading.helpers import FILMS, PEOPLE, pairs, read, workbook, zipped
+from recengine.reading.options import OPTIONS
+from tests.reading.helpers import FILMS, PEOPLE, file, pairs, read, workbook, zipped
 from tests.tables import FILES
 
 ROUNDS = int(os.environ.get("RECENGINE_TEST_ROUNDS", "1"))
@@ -111,6 +113,30 @@ def damaged(data, random):
         scrap = random.choice([scrap, scrap, random.randbytes(1)])
         data[place : place + random.choice([0, 1, len(scrap), 40])] = scrap
     return bytes(data[: random.choice([None, None, random.randrange(len(data) + 1)])])
+
+
+def random_grid(random):
+    """Cells of every kind, in rows of any length, under any options."""
+    cells = [*"112345", "", "", "", "0", "99", "3.7", "250", "2024", "1/2/24", "x", "-", "1e99"]
+    words = ["Ana", "Ben", "Min", "Total", "user", "item", "rating", "Name", "Surname", "Time"]
+    width, kinds = random.randint(1, 8), [cells, cells, cells, words, cells + words, [""]]
+    rows = [random.choices(random.choice([words, cells + words]), k=width)]
+    columns = random.choices(kinds, k=width)
+    for _ in range(random.choice([0, 1, 3, 12])):
+        rows.append([random.choice(kind) for kind in columns][: random.choice([9, 9, 9, 9, 2, 0])])
+    choices = {name: each.choices or ("1", "2", "2,3", "none") for name, each in OPTIONS.items()}
+    names = random.sample(sorted(choices), random.choice([0, 0, 1, 2, 3]))
+    return "\n".join(map(",".join, rows)), {name: random.choice(choices[name]) for name in names}
+
+
+@pytest.mark.parametrize("seed", range(10 * ROUNDS))
+def test_any_grid_under_any_options_gives_ratings_or_an_input_error(seed):
+    random = Random(seed)
+    for _ in range(30):
+        (text, options), other = random_grid(random), file(random_grid(random)[0])
+        sources, items = random.choice([([], None), ([], None), ([other], None), ([], other)])
+        with suppress(rec.InputError):
+            assert len(rec.load([file(text), *sources], items=items, **options))
 
 
 @pytest.mark.parametrize("seed", range(20 * ROUNDS))

@@ -167,25 +167,26 @@ def _read(contents: Callable[[], bytes], limits: Limits, options: Options, repor
 
 
 def _as_utf8(data: bytes, encoding: str | None, report: Report) -> bytes:
+    if encoding is None:
+        # Plain lines say nothing of the encoding, and would only slow the detector down.
+        telling = islice(filterfalse(bytes.isascii, io.BytesIO(data)), _LINES_FOR_THE_ENCODING)
+        guess = chardetng_py.detect(b"".join(telling), allow_utf8=True)
+        encoding = webencodings.decode(data[:_FIRST_BYTES], guess)[1].codec_info.name
+    utf8 = io.BytesIO()
     try:
-        if encoding is None:
-            # Plain lines say nothing of the encoding, and would only slow the detector down.
-            telling = islice(filterfalse(bytes.isascii, io.BytesIO(data)), _LINES_FOR_THE_ENCODING)
-            encoding = chardetng_py.detect(b"".join(telling), allow_utf8=True)
-            text, used = webencodings.decode(data, encoding, "strict")
-            encoding = used.name
-        else:
-            text = data.decode(encoding).removeprefix("\ufeff")
-        utf8 = text.encode()
+        text = io.TextIOWrapper(io.BytesIO(data), encoding)
+        while piece := text.read(1 << 20):
+            piece = piece if utf8.tell() else piece.removeprefix("\ufeff")
+            if not utf8.tell() and piece.count("\0", 0, _FIRST_BYTES) > 2:  # it is no text
+                raise UnicodeError
+            utf8.write(piece.encode())
     except LookupError:
-        raise OptionError(f"There is no text encoding {quoted(str(encoding))}.") from None
+        raise OptionError(f"There is no text encoding {quoted(encoding)}.") from None
     except UnicodeError:
-        utf8 = b"\0"
-    if b"\0" in utf8[:_FIRST_BYTES]:
         raise DataError(
             f"This is not a table that can be read, or its text is not in the encoding {encoding}. "
             f"Save it as CSV in UTF-8, Excel, ODS, Parquet or JSON, or set {flag('encoding')}."
-        )
+        ) from None
     if not data.isascii():
         report.decisions.append(f"The text is in the encoding {encoding}.")
-    return utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in utf8 else utf8
+    return utf8.getvalue()
