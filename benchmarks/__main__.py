@@ -8,8 +8,18 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from benchmarks import browser, commands, evaluation, lists, operations, predicting, reading
-from benchmarks.generated import SHAPES, generate
+from benchmarks import (
+    browser,
+    commands,
+    evaluation,
+    hybrid,
+    lists,
+    next_items,
+    operations,
+    predicting,
+    reading,
+)
+from benchmarks.generated import SHAPES, generate, with_times
 from benchmarks.suite import Case, Suite
 from recengine.commands.output import print_table
 from recengine.errors import InputError, OptionError
@@ -24,6 +34,9 @@ SUITES: dict[str, Suite] = {
     "lists": lists.everyone,
     "newcomer": lists.newcomer,
     "ndcg": lists.quality,
+    "next": next_items.quality,
+    "hybrid": hybrid.speed,
+    "sasrec": hybrid.beside_sasrec,
     "reading": reading.speed,
     "operations": operations.every_method,
     "commands": commands.every_command,
@@ -33,7 +46,9 @@ SUITES: dict[str, Suite] = {
 }
 
 
-def data_sets(files: list[Path], shapes: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+def data_sets(
+    files: list[Path], shapes: list[str], timed: bool
+) -> Iterator[tuple[str, pd.DataFrame]]:
     for file in files:
         yield str(file), rows_in_file_order(file)
     for shape in shapes:
@@ -44,6 +59,7 @@ def data_sets(files: list[Path], shapes: list[str]) -> Iterator[tuple[str, pd.Da
             raise OptionError(
                 f"Cannot generate RATINGSxUSERSxITEMS from {shape}: {error}"
             ) from None
+        rows = with_times(rows) if timed else rows
         yield f"generated {shape}", rows.astype({"user": "str", "item": "str"})
 
 
@@ -57,10 +73,14 @@ def benchmark(
         list[str] | None, typer.Option("--suite", help=f"{', '.join(SUITES)}; by default all.")
     ] = None,
     methods: Annotated[
-        list[str] | None, typer.Option("--method", help="For operations; by default all.")
+        list[str] | None, typer.Option("--method", help="For operations and next.")
     ] = None,
     items: Annotated[
         Path | None, typer.Option(help="A file that describes the items of the ratings file.")
+    ] = None,
+    timed: Annotated[bool, typer.Option("--timed", help="Generate events with times.")] = False,
+    cutoff: Annotated[
+        str | None, typer.Option(help="For next: test on all from this date, not on last events.")
     ] = None,
     peers_python: Annotated[
         Path, typer.Option(help="The Python of an environment with benchmarks/peers.txt.")
@@ -76,10 +96,12 @@ def benchmark(
         raise OptionError("--items describes the items of one ratings file: give exactly one.")
     if not files and not shapes:
         shapes = ["1m"]
-    for name, rows in data_sets(files or [], shapes or []):
-        case = Case(name, rows, str(peers_python.absolute()), methods or (), items)
+    for name, rows in data_sets(files or [], shapes or [], timed):
+        case = Case(name, rows, str(peers_python.absolute()), methods or (), items, cutoff)
         for suite in suites or SUITES:
             table = pd.DataFrame(SUITES[suite](case))
+            if table.empty:  # it needs times, and these rows have none
+                continue
             print(f"\n{suite} on {name} ({len(rows):,} ratings)")
             print_table(table)
 

@@ -36,3 +36,10 @@ def generate(ratings: int, users: int, items: int, seed: int = 0) -> pd.DataFram
         value += 0.16 * random.normal(size=users)[user] * random.normal(size=items)[item]
     value += random.normal(0, 0.78, ratings)
     return pd.DataFrame({"user": user + 1, "item": item + 1, "rating": value.round().clip(1, 5)})
+
+
+def with_times(rows: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """Each user is active for about a month, somewhere in ten years."""
+    random, users = np.random.default_rng(seed), rows["user"].to_numpy()
+    starts = random.uniform(1.3e9, 1.6e9, users.max() + 1)
+    return rows.assign(timestamp=(starts[users] + random.exponential(3e6, len(rows))).round())

@@ -4,12 +4,13 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 import recengine as rec
 from benchmarks.contenders.recengine import prepare
 from benchmarks.contenders.top_ten import N, judge
 from benchmarks.race import race, reference_split
-from benchmarks.suite import Case
+from benchmarks.suite import COLUMNS, Case
 
 _NEWCOMERS, _RATED = 20, 10
 
@@ -41,10 +42,16 @@ def newcomer(case: Case) -> Iterator[dict[str, object]]:
 
 
 def quality(case: Case) -> Iterator[dict[str, object]]:
-    """nDCG of every method that only ranks, at its defaults."""
-    train, test = reference_split(case.rows)
-    ratings = prepare(train)
-    for model in map(rec.method, rec.method_names()):
-        if not model.predicts_ratings:
-            lists = model.fit(ratings).recommend(ratings.user_ids.text, N)
-            yield {"method": model.name, **judge(lists, train, test)}
+    """nDCG of every method that only ranks, at its defaults. The split is blind to times."""
+    train, test = reference_split(case.rows[COLUMNS])
+    for items, ratings in with_and_without_items(case, train):
+        for model in map(rec.method, rec.method_names()):
+            if not model.predicts_ratings and (model.scores_new_items or not items):
+                lists = model.fit(ratings).recommend(ratings.users, N)
+                yield {"method": model.name, "items file": items, **judge(lists, train, test)}
+
+
+def with_and_without_items(case: Case, rows: pd.DataFrame) -> Iterator[tuple[bool, rec.Ratings]]:
+    yield False, rec.load(rows)
+    if case.items:
+        yield True, rec.load(rows, items=case.items)

@@ -24,6 +24,8 @@ class Case:
     """For the suites that go through the methods; without any, all of them."""
     items: Path | None = None
     """A file that describes the items, for the methods that learn from attributes."""
+    cutoff: str | None = None
+    """The date from which events are held out, in place of each user's last."""
 
     @cached_property
     def file(self) -> Path:

@@ -10,9 +10,14 @@ def judge(lists: pd.DataFrame, train: pd.DataFrame, test: pd.DataFrame) -> dict[
     """nDCG over the training users with a held-out rating in the top quarter of the scale."""
     low, high = train["rating"].min(), train["rating"].max()
     liked = test[(test["rating"] >= high - (high - low) / 4) & test["user"].isin(train["user"])]
+    return {f"ndcg@{N}": ndcg(lists, liked)}
+
+
+def ndcg(lists: pd.DataFrame, liked: pd.DataFrame) -> float:
+    """The mean over the users of `liked`, which has a row for each relevant pair."""
     discounts = 1 / np.log2(np.arange(N) + 2)
     hits = lists.merge(liked, on=["user", "item"])
     gains = pd.Series(discounts[hits["rank"].to_numpy() - 1]).groupby(hits["user"]).sum()
     relevant = liked.groupby("user").size()
     ideal = np.cumsum(discounts)[np.minimum(relevant, N) - 1]
-    return {f"ndcg@{N}": float((gains.reindex(relevant.index, fill_value=0) / ideal).mean())}
+    return float((gains.reindex(relevant.index, fill_value=0) / ideal).mean())

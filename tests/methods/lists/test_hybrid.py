@@ -129,7 +129,8 @@ def test_it_learns_which_way_the_items_follow_each_other():
     assert list(signals) == ["signal", "about", "share"]
     assert signals["share"].sum() == pytest.approx(1)
     assert signals["share"].is_monotonic_decreasing
-    assert "after" in signals["signal"][0]
+    shares = signals.set_index("signal")["share"]
+    assert shares["Comes right after (last item)"] > 2 * shares["Comes right before (last item)"]
 
 
 def test_ties_in_time_do_not_take_an_order_from_the_ids():

@@ -71,11 +71,17 @@ def _reason(
     links: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(liked)))
     for kind, parts in split.by_item.items():
         links[kind.link] += parts * (liked != item)
+    # What follows an item also goes with it. Where both are worth naming, the order tells more.
+    follows, goes_with = links[kinds.FOLLOWS.link], links[kinds.TOGETHER.link]
+    moved = goes_with * (follows > _WORTH_NAMING * np.abs(goes_with))
+    follows += moved
+    goes_with -= moved
     ranked = sorted(links.items(), key=lambda each: -each[1].sum())
     said: dict[int, str] = {}
     for link, parts in ranked:
-        other = int(liked[parts.argmax()])
-        if parts.sum() > _WORTH_NAMING * max(0, ranked[0][1].sum()) and other not in said:
+        if parts.sum() <= _WORTH_NAMING * max(0, ranked[0][1].sum()):
+            break
+        if (other := int(liked[parts.argmax()])) not in said:
             said[other] = _link(evidence.traits.tags, query, item, other, link, split)
     text = "; ".join(list(said.values())[:2])
     return text[0].upper() + text[1:] if text else None
