@@ -103,7 +103,7 @@ def _report(report: Report, ratings: Ratings) -> None:
     st.markdown(_bullets(report.decisions))
     if warnings := report.warnings():
         st.warning(_bullets(warnings))
-    if not report.changes:
+    else:
         st.success("Nothing was left out or merged.", icon=":material/check:")
     with st.container(horizontal=True):
         download_cleaned(ratings)

@@ -52,9 +52,9 @@ def read_wide(survey: Survey, reading: Reading, limits: Limits, options: Options
     report.layout = options.layout or _orientation(survey, reading, rows, heads, options)
     others = _describe(survey, reading, columns.tolist())
     down, across = ("user", "item") if report.layout == USERS_IN_ROWS else ("item", "user")
-    rows = _told_apart(survey, down, rows, filled.any(axis=1), options.namesakes)
+    rows = _told_apart(survey, down, rows, filled.sum(axis=1) > 0, options.namesakes)
     tops = Cells.of(as_text(heads))
-    tops = _told_apart(survey, across, tops, filled.any(axis=0), options.namesakes or "apart")
+    tops = _told_apart(survey, across, tops, filled.sum(axis=0) > 0, options.namesakes or "apart")
     sides = {down: rows.take(row), across: tops.take(column)}
     items, named = sides["item"], tops.codes if across == "item" else rows.codes[~left_out]
     about_items = [each for each in others if down == "item" and table.name(each)]
@@ -122,7 +122,7 @@ def _other_tables(grid: Floats, heads: list[str], rows: Cells, cells: Cells) -> 
     again = (sizes > 1) & ((cells.codes == own) | ~filled).all(axis=1) & (sizes > len(heads) / 2)
     after_gap = np.append(False, empty[:-1] & ~rows.filled()[:-1])
     after_gap |= np.append(False, after_gap[:-1] & empty[:-1])  # with a caption in between
-    after_gap &= np.maximum.accumulate(np.append(False, numbers.any(axis=1)[:-1]))
+    after_gap &= np.maximum.accumulate(np.append(False, numbers.sum(axis=1)[:-1] > 0))
     foreign = after_gap & ~again & (sizes > 1) & ~numbers.any(axis=1)
     for row in np.flatnonzero(foreign):
         foreign[row] = len(set(cells.codes[row][filled[row]])) == sizes[row]

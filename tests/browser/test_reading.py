@@ -115,7 +115,8 @@ def test_small_files_that_unpack_to_gigabytes_leave_a_host_working(browser, tab)
     def watch(server):
         while not done.wait(0.02):
             with suppress(psutil.Error):
-                family = server, *server.children()
+                # Until a child has started its own program, it shows the server's memory.
+                family = server, *(c for c in server.children() if "streamlit" not in c.cmdline())
                 peak[0] = max(peak[0], sum(each.memory_info().rss for each in family))
 
     with serve(AS_A_HOST) as address, browser.new_context() as second:
