@@ -31,7 +31,7 @@ def show(state: View, asked: Asked) -> None:
         labels = pick_methods(
             state, "Methods side by side", "listers", usual, offered, MOST_LISTERS
         )
-    predict = address_of(state, "predict")
+    predict, learnt = address_of(state, "predict"), st.container()
     with st.grid(1 + len(labels), min_column_width=260):
         heading = "What they chose most" if ratings.implicit else "What they rated highest"
         with st.card(heading, caption=f"User {literal(user)}"):
@@ -44,11 +44,12 @@ def show(state: View, asked: Asked) -> None:
                 lists.show_list(ratings, label, user, asked, partial(_link, predict, label))
                 settings(state, "listers", label, labels)
     lists.explain_columns(ratings)
-    for label in labels:
-        signals.show(state, label)
+    with learnt:
+        for label in labels:
+            signals.show(state, label)
 
 
 def _link(predict: Address, label: str, item: str) -> None:
     """With the whole view in it, so that it works in a new tab too."""
     asked = predict | {"item": [item], "method": [label]}
-    st.page_link(page("predict"), label=":primary[Why]", query_params=asked)
+    st.page_link(page("predict"), label=":primary[Why]", icon="", query_params=asked)

@@ -45,11 +45,11 @@ def show_list(
 
 def entry(row: dict[Any, Any], below: str, badge: str, action: Callable[[], object]) -> None:
     title = f"**{row['rank']}\\. {literal(row['title'])}**"
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        with st.container(gap="xxsmall"):
-            st.markdown(f"{title} :violet-badge[{badge}]" if badge else title)
-            st.caption(literal(below))
-        action()
+    with st.container(gap=None):
+        with st.container(horizontal=True, wrap=False, gap="xsmall", vertical_alignment="center"):
+            st.markdown(f"{title} :violet-badge[{badge}]" if badge else title, width="stretch")
+            action()
+        st.caption(literal(below))
 
 
 def explain_columns(ratings: Ratings) -> None:

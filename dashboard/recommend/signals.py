@@ -17,8 +17,8 @@ def show(state: View, label: str) -> None:
     if not hasattr(method(label), "signals"):
         return
     name, signals = state.variants.name(label), work.run(_signals, state.ratings, label)
-    caption = "How far each signal moves the scores of a person's likeliest items."
-    with st.card(f"What {literal(name)} learnt from this data", caption=caption):
+    with st.expander(f"What {literal(name)} learnt from this data", icon=":material/insights:"):
+        st.caption("How far each signal moves the scores of a person's likeliest items.")
         bars, words = st.columns(2, gap="medium")
         with bars:
             chart(signal_bars(signals, state.variants.colour(label)), f"The signals of {name}")
