@@ -24,8 +24,8 @@ state = open_page(
 with st.container(horizontal=True, vertical_alignment="bottom"):
     picker = st.container(horizontal=True, width="content")
     options = choices.split(state)
-    toggle = st.container(width="content")
     more = st.popover("More", icon=":material/tune:", key="more-evaluate")
+    toggle = st.container(width="content")
 with more:
     options |= choices.fine_points(state, options)
 with st.container():
@@ -39,7 +39,7 @@ with st.container():
     methods: list[OneMethod] = [*labels, *leaderboard.handed_in(state)]
     entries = entries_for(state.ratings, methods) if methods else []
     with toggle:
-        ranked = choices.ranking(state, experiment.needs_lists(entries))
+        ranked = experiment.needs_lists(entries) or choices.ranking(state)
     with more:
         if ranked and "protocol" not in options and (good := choices.good_list(state)):
             experiment = running.set_up(state.ratings, options | good)

@@ -116,13 +116,9 @@ def _cutoff(state: View) -> str:
     ).strip()
 
 
-def ranking(state: View, needed: bool) -> bool:
-    label = "Judge top-n lists"
-    if needed:
-        why = "The data, the protocol or one of the methods calls for lists."
-        return st.toggle(label, True, disabled=True, help=why)
+def ranking(state: View) -> bool:
     how = "Ranks every unseen item for every user, which takes longer."
-    return st.toggle(label, help=how, **state.bind("ranking", False))
+    return st.toggle("Judge top-n lists", help=how, **state.bind("ranking", False))
 
 
 def fine_points(state: View, options: dict[str, Any]) -> dict[str, Any]:

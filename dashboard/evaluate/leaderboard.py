@@ -6,16 +6,14 @@ import streamlit as st
 
 from dashboard.components import work
 from dashboard.components.text import literal
-from dashboard.components.uploaders import _forget
+from dashboard.components.uploaders import uploader
 from dashboard.components.widgets import (
-    deferring_error,
     download,
     download_csv,
-    show_deferred_error,
     show_error,
 )
 from dashboard.evaluate.results import figures
-from dashboard.server.upload_store import UPLOADS, Belonging
+from dashboard.server.upload_store import Belonging
 from dashboard.server.uploads import File, limits
 from dashboard.state.view import View
 from recengine.errors import DataError
@@ -24,7 +22,6 @@ from recengine.evaluation.handout import ANSWERS, handout, zipped
 from recengine.evaluation.predictions import Submission, submissions
 from recengine.runtime.text import counted
 
-_REFUSAL = "answers-refusal"
 _MOST_FILES = 100
 _COLUMNS = {"Predictions": "user, item and prediction", "Lists": "user, rank and item"}
 
@@ -69,19 +66,12 @@ def _hand_out(state: View, comparison: Comparison) -> None:
 
 
 def _collect(state: View) -> None:
-    key = f"answers-file-{state.uploads.taken}"
-
-    def take() -> None:
-        state.uploads.taken += 1
-        with deferring_error(_REFUSAL):
-            for sent in st.session_state[key] if state.has_data else []:
-                _forget(sent.file_id)
-                UPLOADS.hold(file := File(sent.file_id, sent.name, sent.getvalue()))
-                _files(state).things[file.name] = file  # it replaces one of the same name
+    def take(*files: File) -> None:
+        if state.has_data:  # a file that is handed in again replaces the one before
+            _files(state).things.update({file.name: file for file in files})
 
     label, about = "Files of predictions or lists", "Any number of tables, or a zip of them."
-    st.file_uploader(label, accept_multiple_files=True, key=key, help=about, on_change=take)
-    show_deferred_error(_REFUSAL)
+    uploader(state.uploads, "answers", label, about, take, several=True)
     if not (files := _files(state).things):
         return
     with st.popover(f"Remove some of {counted(len(files), 'file')}", key="handed-in-files"):

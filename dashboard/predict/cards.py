@@ -13,7 +13,7 @@ from dashboard.state.view import View
 from recengine.charts.explanation import SHOWN_WEIGHTS, interval_line, waterfall, weight_bars
 from recengine.charts.tables import completed_heat_map
 from recengine.dataset import summaries
-from recengine.dataset.columns import NEIGHBOUR
+from recengine.dataset.columns import NEIGHBOUR, RATING
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.scale import Scale
 from recengine.explaining.terms import WEIGHT, Explanation
@@ -109,6 +109,7 @@ def reasons(state: View, label: str, user: str, item: str, clip: bool) -> None:
     with st.card("Every term"):
         used = why.terms.dropna(axis="columns", how="all")
         headings = {name: name.capitalize() for name in used if name != NEIGHBOUR}
+        headings |= {RATING: "Count"} if state.ratings.implicit and RATING in used else {}
         terms_table(why.terms, headings, "terms.csv")
 
 

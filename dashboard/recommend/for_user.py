@@ -32,7 +32,7 @@ def show(state: View, asked: Asked) -> None:
             state, "Methods side by side", "listers", usual, offered, MOST_LISTERS
         )
     predict, learnt = address_of(state, "predict"), st.container()
-    with st.grid(1 + len(labels), min_column_width=260):
+    with st.grid(1 + len(labels), min_column_width=220):
         heading = "What they chose most" if ratings.implicit else "What they rated highest"
         with st.card(heading, caption=f"User {literal(user)}"):
             for row in work.run(favourites, ratings, user, asked.n).itertuples():

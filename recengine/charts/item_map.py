@@ -19,6 +19,7 @@ _GENRE_COLOURS = (
     *("#4C7CF0", "#F08A24", "#2E9E83", "#E5533D", "#A569D8"),
     *("#D4A017", "#DB5C9E", "#5BB6E0", "#7FA35B"),
 )
+_MARKED = {"bgcolor": ACCENT, "font_color": "white", "borderpad": 3, "ay": -44}
 _ALL_NAMED_UP_TO, _LONGEST_NAME = 20, 32
 
 
@@ -68,6 +69,7 @@ def item_scatter(places: pd.DataFrame, chosen: str | None = None) -> go.Figure:
             "arrowcolor": NEUTRAL,
             "arrowwidth": 1,
         }
+        | (_MARKED if row.Index in marked.index else {})
         for place, row in enumerate(named.itertuples(), 1)
     ]
     drawn = figure(*dots, ring, x="Strongest taste", y="Second strongest taste", height=560)

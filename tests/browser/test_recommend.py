@@ -3,8 +3,8 @@ import re
 import pandas as pd
 
 import recengine as rec
+from recengine.methods.filters import listable
 from recengine.methods.registry import DEFAULT_RANKER
-from recengine.methods.top_n import listable
 from tests.tables import FILES
 
 FOR_CHILDREN = [

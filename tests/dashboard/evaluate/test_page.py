@@ -12,6 +12,7 @@ import recengine as rec
 from dashboard.evaluate import tuning
 from dashboard.server.datasets import Dataset
 from dashboard.server.uploads import File
+from dashboard.state.links import TABS
 from dashboard.state.view import UPLOADED, View
 from recengine.evaluation import wording
 from recengine.evaluation.experiment import Experiment
@@ -24,16 +25,6 @@ from recengine.runtime.locations import PROJECT
 from tests.dashboard.test_pages import press, said
 from tests.evaluation.helpers import dated_frame, dated_ratings, figures, run
 from tests.tables import FILES, from_rows, random_frame, random_ratings
-
-TABS = [
-    "Results",
-    "Where they differ",
-    "Neighbours",
-    "Misses",
-    "Tune",
-    "Leaderboard",
-    "Take it away",
-]
 
 
 class Page:
