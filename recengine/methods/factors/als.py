@@ -10,11 +10,14 @@ from recengine.dataset.ratings import Ratings
 from recengine.methods.factors.draws import Draw, Items, with_unknown
 from recengine.methods.factors.least_squares import Regression, seconds_to_solve
 from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
+from recengine.methods.factors.priors import strength_of_tastes
 from recengine.methods.factors.terms import Wording
 from recengine.runtime.parameters import usually
 
 FIRST_SPREAD = 0.1
 _LEAST_NOISE_LEVEL = 12.0
+_WEAK_TASTES = 0.4
+"""The noise of a busy item outgrows the usual ridge, so weaker tastes get a larger one."""
 REG_HELP = (
     "Pulls every factor toward 0. It is scaled to the size of the data, so about 1 suits most."
 )
@@ -62,10 +65,11 @@ class Als(FactorModel[AlsParameters]):
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
-        self.ridge = chosen.reg * noise_level(ratings)
-        given = BiasParameters.model_construct(user_reg=chosen.bias_reg, item_reg=chosen.bias_reg)
-        biases = fit_biases(ratings, given)
-        self.user_reg, self.item_reg = biases.user_reg, biases.item_reg
+        biases = fit_biases(ratings, BiasParameters(sweeps=2))
+        self.user_reg = chosen.bias_reg or biases.user_reg
+        self.item_reg = chosen.bias_reg or biases.item_reg
+        weakness = max(_WEAK_TASTES / strength_of_tastes(ratings, biases), 1.0)
+        self.ridge = chosen.reg * noise_level(ratings) * weakness**0.5
         choleskys = [
             np.diag(np.array([reg] + [self.ridge] * chosen.factors) ** -0.5)
             for reg in (self.item_reg, self.user_reg)

@@ -1,7 +1,6 @@
 """`bayes`: the factor model that needs no tuning, and says how sure it is."""
 
 import numpy as np
-import scipy.sparse
 from pydantic import Field
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct
@@ -61,9 +60,12 @@ class Bayes(FactorModel[BayesParameters]):
         return super().cost(ratings, predictions) + own
 
     def learn(self, ratings: Ratings) -> None:
-        tags, size = SharedTags.of(ratings), self.parameters.factors + 1
-        self._tagging = tags, ratings.with_ratings("item"), NewItems(ratings, tags, size)
-        self._keep_new_items(ratings, tags, self._tagging[2].needed)
+        tags = SharedTags.of(ratings)
+        new_items = NewItems(ratings, tags, self.parameters.factors + 1)
+        self._new_tags, self._tag_names = new_items.tags, new_items.names
+        self.scores_new_items = bool(new_items.names)  # type: ignore[misc]
+        # `_train` gets the rated items alone, and the model keeps none of these.
+        self._tagging = tags, ratings.with_ratings("item"), new_items
         super().learn(ratings)
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
@@ -86,14 +88,6 @@ class Bayes(FactorModel[BayesParameters]):
         self._noise = random.standard_normal((len(self._draws), size), np.float32)
         forecasts = self._as_if_left_out(ratings, watched, posterior, (of_users, of_items))
         self.calibration = Calibration.of(ratings, forecasts, watched.values)
-
-    def _keep_new_items(self, ratings: Ratings, tags: SharedTags, needed: Codes) -> None:
-        """Their tags, in a row for each item of the catalogue and a last one for `UNKNOWN`."""
-        new = scipy.sparse.diags_array(np.float32(ratings.counts("item") == 0))
-        self._new_tags = scipy.sparse.csr_array(new @ tags.matrix[:, needed])
-        self._new_tags.resize(len(ratings.catalogue) + 1, len(needed))
-        self._tag_names = [tags.names[tag] for tag in needed]
-        self.scores_new_items = bool(len(needed))  # type: ignore[misc]
 
     def _as_if_left_out(
         self,
@@ -174,7 +168,8 @@ class Bayes(FactorModel[BayesParameters]):
         return super().explain_score(query, item)._replace(**self.calibration.explained(forecast))
 
     def _explain_terms(self, query: Queries, item: int) -> Reasoning:
-        if not len(tags := self._new_tags[[item]].indices):
+        own = self._new_tags[[item]]
+        if not len(tags := own.indices):
             return super()._explain_terms(query, item)
         effects = np.zeros(len(tags))
         for draw, (vector,) in self._vectors_of(query):
@@ -182,7 +177,7 @@ class Bayes(FactorModel[BayesParameters]):
             effects += draw.tags[tags].astype(np.float64) @ np.append(1, vector[1:])
         named = {
             self._tag_names[tag]: float(effect) * self._spread / len(self._draws)
-            for tag, effect in zip(tags, effects, strict=True)
+            for tag, effect in zip(tags, own.data * effects, strict=True)
         }
         score = self._block(query, np.array([item], np.int32))[0, 0]
         typical = self._block(query, np.array([UNKNOWN], np.int32))[0, 0]

@@ -1,8 +1,9 @@
 """The vector of an item without a rating: a typical item's, plus one for each of its tags."""
 
 import numpy as np
+import scipy.sparse
 
-from recengine.dataset.arrays import Floats
+from recengine.dataset.arrays import Flags, Floats
 from recengine.dataset.ratings import Ratings
 from recengine.methods.factors.draws import Numbers
 from recengine.methods.factors.least_squares import Singles
@@ -13,6 +14,7 @@ _POWER = 0.75
 _CLEAR_SIGNAL = 0.5
 """Tags that tell less leave a new item as it is without tags: one of the many rarely rated."""
 _FIRST_PASSES, _PASSES = 20, 3
+_USUAL_SHARE = 0.95
 
 
 class NewItems:
@@ -22,10 +24,13 @@ class NewItems:
         rated, unrated = ratings.with_ratings("item"), ratings.counts("item") == 0
         weights = ratings.counts("item")[rated] ** _POWER
         self._shares = (weights / weights.sum()).astype(np.float32)
-        self.needed = np.flatnonzero(tags.matrix.T @ unrated).astype(np.int32)
-        """The tags that some new item has."""
+        self._needed = np.flatnonzero(tags.matrix.T @ unrated)
+        self.names = [tags.names[tag] for tag in self._needed]
+        """Of the tags that some new item has."""
+        self.tags = _tempered(tags, unrated)[:, self._needed]
+        """A row for each item of the catalogue and for `UNKNOWN`; those of the rated are empty."""
         self._effects = None
-        if len(self.needed):
+        if self.names:
             self._effects = TagEffects(tags, rated, weights / weights.mean(), size)
         self._passes = _FIRST_PASSES
 
@@ -50,4 +55,16 @@ class NewItems:
         self._passes = _PASSES
         left, telling = vectors - effects.sums, min(effects.signal / _CLEAR_SIGNAL, 1.0) ** 2
         typical = telling * self._shares @ left + (1 - telling) * left.mean(0)
-        return typical, effects.vectors[self.needed].astype(np.float16)
+        return typical, effects.vectors[self._needed].astype(np.float16)
+
+
+def _tempered(tags: SharedTags, kept: Flags) -> scipy.sparse.csr_array:
+    """Unusually many tags of one attribute, as an anthology has authors, weigh as the usual do."""
+    items, columns = tags.matrix.nonzero()
+    attributes, weights = tags.attributes[columns], np.ones(len(items))
+    for attribute in np.unique(attributes):
+        own = attributes == attribute
+        each = np.bincount(items[own])
+        weights[own] = np.minimum(np.quantile(each[each > 0], _USUAL_SHARE) / each[items[own]], 1)
+    new, shape = kept[items], (len(kept) + 1, len(tags.names))
+    return scipy.sparse.csr_array((weights[new], (items[new], columns[new])), shape, np.float32)

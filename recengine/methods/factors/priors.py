@@ -1,4 +1,4 @@
-"""What `bayes` expects before it samples, from what the biases alone show of the ratings."""
+"""What `bayes` and `als` expect before they learn, from a first look at the ratings."""
 
 from typing import NamedTuple
 
@@ -57,10 +57,7 @@ def priors(ratings: Ratings, standardised: Singles, factors: int) -> tuple[Prior
     biases = fit_biases(ratings, BiasParameters())
     signals = 1 / biases.user_reg, 1 / biases.item_reg
     noise = 1 / (1 + sum(signals))
-    share = sum(signals) / _USUAL_SIGNAL
-    if share < 1:
-        share = max(share, np.interp(_pattern(ratings, biases), _CLEAR_PATTERN, (0, 1)))
-    tastes = [_FACTOR_VARIANCE * np.clip(share, _LEAST_SHARE, 1)] * factors
+    tastes = [_FACTOR_VARIANCE * strength_of_tastes(ratings, biases)] * factors
     lopsided = float(np.mean(standardised**3, dtype=np.float64)) ** 4
     steadiness = lopsided / (lopsided + _HALF_STEADY)
 
@@ -71,6 +68,14 @@ def priors(ratings: Ratings, standardised: Singles, factors: int) -> tuple[Prior
 
     users, items = len(ratings.users), len(ratings.items)
     return prior(signals[0], users, _USER_SHAPE), prior(signals[1], items, _ITEM_SHAPE)
+
+
+def strength_of_tastes(ratings: Ratings, biases: Biases) -> float:
+    """To be expected, as a share of that in ratings of films or books. `biases` are estimated."""
+    share = (1 / biases.user_reg + 1 / biases.item_reg) / _USUAL_SIGNAL
+    if share < 1:
+        share = max(share, float(np.interp(_pattern(ratings, biases), _CLEAR_PATTERN, (0, 1))))
+    return min(max(share, _LEAST_SHARE), 1.0)
 
 
 def _pattern(ratings: Ratings, biases: Biases) -> float:

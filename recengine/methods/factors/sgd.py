@@ -194,7 +194,8 @@ class Nmf(_GradientModel[NmfParameters]):
         tables = [as_padded(0.5 + 0.5 * start) for start in starts]
         sides = [self._entries(rows) for rows in (ratings.by_user, ratings.by_item)]
         sgd_kernels.rescale(sides, tables, chosen.reg, chosen.epochs)
-        return _without_biases(*(table[:, : chosen.factors] for table in tables))
+        users, items = (table[:, : chosen.factors] for table in tables)
+        return _without_biases(users, items)
 
 
 def _without_biases(

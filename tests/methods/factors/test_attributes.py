@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import scipy.sparse
 
@@ -90,6 +91,18 @@ def test_a_new_item_is_listed_and_explained_by_its_attributes(name, who):
 @pytest.mark.parametrize("name", NAMES)
 def test_without_tags_no_new_item_is_listed(name):
     assert fitted(name).recommend(4, 300)["item"].astype(int).max() < NEW
+
+
+def test_many_good_authors_are_no_better_than_one():
+    ratings = library()[0]
+    authors = [[each] for each in ratings.catalogue.attributes["author"].to_pylist()]
+    means = ratings.to_frame().groupby([authors[item][0] for item in ratings.item_codes])["rating"]
+    best = list(means.mean().nlargest(8).index)
+    authors[ratings.item_ids.code(298)], authors[ratings.item_ids.code(299)] = best[:1], best
+    catalogue = replace(ratings.catalogue, attributes={"author": pa.array(authors)})
+    model = rec.method("bayes", sweeps=20, factors=3).fit(replace(ratings, catalogue=catalogue))
+    typical, one, many = model.score("stranger", ["unknown", 298, 299])
+    assert typical < many < one
 
 
 def test_tag_effects_end_at_the_ridge_regression_with_the_true_ridge():

@@ -18,6 +18,10 @@ def test_on_pure_noise_they_are_as_good_as_the_global_mean(name, shape):
     assert against_the_mean(name, *simulated(*shape)) < 1.005
 
 
+def test_als_does_not_learn_the_noise_of_busy_items():
+    assert against_the_mean("als", *simulated(3000, 200, 30, tail=1.5)) < 1.005
+
+
 def test_als_shows_its_shrinkage():
     ratings = simulated(600, 200, 30, user_spread=0.5, item_spread=0.25)[0]
     model = rec.method("als", factors=2).fit(ratings)
