@@ -17,7 +17,7 @@ _TOPS = (5, 10, 20, 100)
 _ALSO_PEOPLE = ("min", "max", "sum", "media", "mean", "sd")
 _MOST_SUMMARIES = 3
 _ENOUGH_TO_CONFIRM = 4
-_ENOUGH_FOR_A_SCALE = 12
+_ENOUGH_FOR_A_SCALE = 18
 _RARE = 0.02
 _NO_COINCIDENCE = 1e-5
 

@@ -130,7 +130,7 @@ def _strays(tally: Tally, called_ratings: bool) -> np.ndarray:
     sizes = np.abs(tally.values)
     usual = sizes <= TOP_OF_SCALE
     strays = sizes > 2 * sizes[usual].max(initial=0)
-    may_be_counts = not called_ratings and tally.median <= 1
-    if tally.size < _ENOUGH / 2 or not (usual | strays).all() or may_be_counts:
+    plain = tally.size >= _ENOUGH / 2 and (usual | strays).all()
+    if not plain or (not called_ratings and tally.median <= 1):  # such values may be counts
         return np.zeros_like(usual)
     return strays & (tally.counts[strays].sum() <= max(1, _RARE * tally.size))

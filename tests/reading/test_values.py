@@ -259,3 +259,8 @@ def test_the_cleaned_sample_is_a_plain_table_with_its_titles(movielens):
     assert cleaned.decode("utf-8-sig").startswith("user,item,rating,timestamp,title,genres\r\n")
     assert read(cleaned).digest == movielens.digest
     pd.testing.assert_frame_equal(read(cleaned).to_frame(), movielens.to_frame())
+
+
+def test_a_table_of_nothing_but_the_mark_for_unrated_has_no_ratings():
+    with pytest.raises(rec.DataError, match="no ratings"):
+        read("a,x,2\nb,y,2", unrated=2)
