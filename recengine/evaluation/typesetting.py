@@ -9,6 +9,7 @@ import pandas as pd
 
 from recengine.evaluation import wording
 from recengine.evaluation.bootstrap import level_with_best
+from recengine.runtime.notebooks import bar_chart
 
 if TYPE_CHECKING:
     from recengine.evaluation.comparison import Comparison
@@ -70,8 +71,14 @@ def html(comparison: "Comparison") -> str:
     head, *rows = _cells(comparison, _HTML, intervals=False)
     lines = [f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows]
     remarks = (f"<p>{_HTML.literal(each)}</p>" for each in wording.remarks(comparison))
+    charts = []
+    for metric in comparison.metrics:
+        gaps = comparison.table.set_index("method")[f"{metric.name}_gap"].dropna().sort_values()
+        charts.append(
+            f"<p>{metric.title} behind the best:</p>{bar_chart(gaps.index, gaps.round(4))}"
+        )
     return (
-        f"<div><p><b>{_HTML.literal(comparison.verdict)}</b></p><table>"
+        f"<div><p><b>{_HTML.literal(comparison.verdict)}</b></p>{''.join(charts)}<table>"
         f"<thead><tr>{''.join(f'<th>{cell}</th>' for cell in head)}</tr></thead>"
         f"<tbody>{''.join(lines)}</tbody></table>{''.join(remarks)}"
         f"<p><small>{_caption(comparison, _HTML)}</small></p></div>"

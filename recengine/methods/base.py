@@ -64,7 +64,7 @@ class Method(ABC, Generic[Settings]):
     """False where it would take counts for opinions on a scale."""
     uses_time: ClassVar[bool] = False
     """Whether the moment of a query moves its scores."""
-    scores_new_items: ClassVar[bool] = False
+    scores_new_items: bool = False
     """Whether it can judge an item without a rating, which its lists may then hold."""
     learns_on_opening: ClassVar[bool] = False
     """True where `learn` only rearranges the ratings, so that a model file need not hold that."""

@@ -80,7 +80,7 @@ class Blend(Method[BlendParameters]):
             self._weigh(ratings)
         with progress.step(1, 2):
             self._fit_members(ratings, self.parameters.sweeps)
-        self.scores_new_items = self._bayes.scores_new_items  # type: ignore[misc]
+        self.scores_new_items = self._bayes.scores_new_items
 
     def _new_members(self, sweeps: int) -> tuple[Bayes, ItemKnn, UserKnn, Bias]:
         chosen = self.parameters

@@ -63,7 +63,7 @@ class Bayes(FactorModel[BayesParameters]):
         tags = SharedTags.of(ratings)
         new_items = NewItems(ratings, tags, self.parameters.factors + 1)
         self._new_tags, self._tag_names = new_items.tags, new_items.names
-        self.scores_new_items = bool(new_items.names)  # type: ignore[misc]
+        self.scores_new_items = bool(new_items.names)
         # `_train` gets the rated items alone, and the model keeps none of these.
         self._tagging = tags, ratings.with_ratings("item"), new_items
         super().learn(ratings)
