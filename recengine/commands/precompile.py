@@ -25,6 +25,8 @@ def precompile() -> None:
     events = ratings.events()
     for rows in (pd.concat([events, events.head(50)]), events.drop(columns=TIMESTAMP)):
         _use(rec.method("hybrid").fit(Ratings.from_columns(*(rows[name] for name in rows))))
+    for shape, memory in (((60, 20), 64), ((400, 400), 1)):
+        rec.method("hybrid", memory=memory).fit(_made_up(*shape))
     rec.more_like(ratings, "0")
     rec.similarity(ratings, users=["0", "1"])
 

@@ -8,12 +8,17 @@ from recengine.dataset.arrays import UNKNOWN, Floats
 from recengine.dataset.columns import NEIGHBOUR, RATING
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.dataset.sparse import Sparse
 from recengine.explaining import latex
 from recengine.explaining.terms import CONTRIBUTION, TERM, WEIGHT, Reasoning, list_terms
 from recengine.methods.base import lacking_ratings
 from recengine.methods.lists.confidence import Strength
-from recengine.methods.lists.ease_weights import fit_weights, square_to_invert
+from recengine.methods.lists.ease_weights import (
+    ROUNDER,
+    Singles,
+    Weighted,
+    fit_weights,
+    square_to_invert,
+)
 from recengine.methods.lists.ranker import Ranker
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import Parameters, usually
@@ -23,8 +28,6 @@ _POPULARITY = 0.001
 """The weight of an item's share of all users: enough to order what the history says nothing of."""
 _HANDFUL = 10
 _USERS_A_TASK = 128
-_ROUNDER = 2.0**12
-"""Adding this and taking it off makes a tie of scores that differ only by rounding."""
 
 
 class EaseParameters(Parameters):
@@ -87,7 +90,7 @@ class Ease(Ranker[EaseParameters]):
         totals = np.bincount(ratings.item_codes, squares, len(ratings.catalogue))
         self._start = _POPULARITY * totals / len(ratings.users)
         self._counts = np.maximum(ratings.counts("item"), 1)
-        self._discounts = self._counts**-chosen.novelty
+        self._discounts = (self._counts**-chosen.novelty).astype(np.float32)
         self._weights = fit_weights(
             ratings.by_user.with_values(np.sqrt(squares)),
             chosen.reg + chosen.popular_reg * totals,
@@ -115,16 +118,12 @@ class Ease(Ranker[EaseParameters]):
         left = is_newcomer * _HANDFUL / np.maximum(_HANDFUL, counts)
         return np.asarray(chosen.novelty + left * chosen.newcomer_novelty)
 
-    def sums(self, histories: Sparse) -> Floats:
-        """Each row's weighted sum of its items' weights toward every item."""
-        sums = self._weights.times(histories.where(histories.values != 0))
-        sums *= self._discounts
-        sums += _ROUNDER
-        sums -= _ROUNDER
-        return sums
+    def fill(self, histories: Weighted, sums: Singles) -> None:
+        """Turn zeros, by row of weights, history and item, into Σ c(j) · w(j,i)."""
+        self._weights.fill(histories, self._discounts, sums)
 
     def toward(self, item: int) -> Floats:
-        """Every item's weight toward this one, as in `sums`."""
+        """Every item's weight toward this one, as in `fill`."""
         return np.asarray(self._weights.toward(item) * self._discounts[item])
 
     def score_items(self, queries: Queries) -> Floats:
@@ -139,8 +138,8 @@ class Ease(Ranker[EaseParameters]):
             discounts = self._counts ** -powers[:, None]
             discounts = discounts[places] if len(powers) > 1 else discounts
             np.multiply(self._weights.times(histories.take(rows)), discounts, out=own)
-            own += self._start + _ROUNDER
-            own -= _ROUNDER
+            own += self._start + ROUNDER
+            own -= ROUNDER
 
         with one_blas_thread:
             run_all(score, range(0, len(scores), _USERS_A_TASK))

@@ -9,11 +9,20 @@ from math import isqrt
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from recengine.dataset.arrays import Codes, Floats, frozen
-from recengine.dataset.sparse import Sparse
+from recengine.dataset.arrays import Codes, Floats, Offsets, frozen
+from recengine.dataset.sparse import Sparse, sparse
 from recengine.methods.lists.gram import Square, inverse_gram
 from recengine.runtime.kernels import kernel
+from recengine.runtime.threads import one_blas_thread
+
+Singles = NDArray[np.float32]
+Weighted = tuple[Offsets, Codes, Floats]
+"""The starts and the items of some histories, and several rows of weights for those items."""
+
+ROUNDER = 2.0**12
+"""Adding this and taking it off makes a tie of scores that differ only by rounding."""
 
 
 class FromItems:
@@ -41,6 +50,10 @@ class FromItems:
         scores[:, self.items] = sums
         return scores
 
+    def fill(self, histories: Weighted, factors: Singles, sums: Singles) -> None:
+        """`times` for each row of weights, in single precision, and times the items' `factors`."""
+        _fill_sums(*histories, self._places, self.items, self._weights, factors, sums)
+
     def toward(self, item: int) -> Floats:
         weights = np.zeros(len(self._places))
         if self._places[item] >= 0:
@@ -66,6 +79,13 @@ class FromUsers:
         scores[histories.row_codes(), histories.indices] -= own
         scores /= 1 - self._own
         return scores
+
+    def fill(self, histories: Weighted, factors: Singles, sums: Singles) -> None:
+        starts, items, weights = histories
+        with one_blas_thread:
+            for own, values in zip(sums, weights, strict=True):
+                exact = self.times(sparse(starts, items, values, len(factors)))
+                own[:] = (exact + ROUNDER - ROUNDER) * factors
 
     def toward(self, item: int) -> Floats:
         users = _sum_rows(self._raters.take(np.array([item], np.int32)), self._inverse)[0]
@@ -110,6 +130,34 @@ def _sum_rows(left: Sparse, right: Square) -> Floats:
                 for column in range(len(line)):
                     sums[column] += factor * line[column]
     return product
+
+
+@kernel
+def _fill_sums(
+    starts: Offsets,
+    items: Codes,
+    weights: Floats,
+    places: Codes,
+    kept: Codes,
+    square: Square,
+    factors: Singles,
+    sums: Singles,
+) -> None:
+    """Each line of `square` is fetched once for all the rows of `weights`."""
+    totals = np.zeros((len(weights), len(kept)), np.float32)
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row], starts[row + 1]):
+            place = places[items[entry]]
+            for way in range(len(weights)):
+                if place >= 0 and weights[way, entry]:
+                    factor, line, own = np.float32(weights[way, entry]), square[place], totals[way]
+                    for column in range(len(line)):
+                        own[column] += factor * np.float32(line[column])
+        for way in range(len(weights)):
+            own, found = totals[way], sums[way, row]
+            for place in range(len(kept)):
+                item = np.uint32(kept[place])
+                found[item], own[place] = own[place] * factors[item], 0
 
 
 @kernel

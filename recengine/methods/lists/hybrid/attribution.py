@@ -1,6 +1,7 @@
 """One score, split by signal, by item of the history and by tag.
 
 A signal is a sum over the history, and its term is shared out in proportion to that sum's parts.
+Only ease has parts below 0. They get no share, as a sum near 0 would blow all the shares up.
 """
 
 from collections import defaultdict
@@ -35,7 +36,7 @@ class Attribution(NamedTuple):
         terms = (found * mix.personal[which]).sum(axis=1)
         by_item: dict[SignalKind, Floats] = defaultdict(lambda: np.zeros(len(history.items)))
         by_tag, routes = np.zeros(evidence.routes.tags), evidence.routes
-        by_ease = evidence.ease.toward(item)[history.items]
+        by_ease = np.maximum(evidence.ease.toward(item)[history.items], 0)
         for number in np.flatnonzero(terms):
             kind, counts = evidence.signals[number].kind, history.weights[routes.views[number]]
             through, into = routes.through[number], routes.into[number]

@@ -59,11 +59,11 @@ class Evidence:
             del events
             _link_tags(plan, traits.tags, links, views)
         self.own_kinds, self.own = list(own), np.array(list(own.values()))
-        self._rarity = np.maximum(ratings.counts("item"), 1) ** -_RARITY
-        plan.add(Signal(kinds.FORETOLD, View.ALL), given=0)
-        plan.add(Signal(kinds.FORETOLD_RARE, View.ALL), given=1)
+        self._rarity = np.maximum(ratings.counts("item"), 1).astype(np.float32) ** -_RARITY
+        plan.add(Signal(kinds.FORETOLD, View.ALL), given=1 + traits.order)
+        plan.add(Signal(kinds.FORETOLD_RARE, View.ALL), given=0)
         if traits.order:
-            plan.add(Signal(kinds.FORETOLD, View.RECENT), given=2)
+            plan.add(Signal(kinds.FORETOLD, View.RECENT), given=1)
         if traits.repeats:
             fading = (View.HAD_LATELY, View.HAD_JUST_NOW, View.RECENT) * traits.order
             for view in (View.HAD_OFTEN, View.ALL, *fading):
@@ -75,11 +75,10 @@ class Evidence:
 
     def foretold(self, histories: Histories) -> Singles:
         """The signals that come from ease, by their place in `Routes.given`, asker and item."""
-        given = np.empty((2 + self.traits.order, len(histories.starts) - 1, self.width), np.float32)
-        given[0] = self.ease.sums(histories.seen_as(View.ALL, self.width))
-        given[1] = given[0] * self._rarity
-        if self.traits.order:
-            given[2] = self.ease.sums(histories.seen_as(View.RECENT, self.width))
+        views = [View.RECENT, View.ALL] if self.traits.order else [View.ALL]
+        given = np.zeros((1 + len(views), len(histories.starts) - 1, self.width), np.float32)
+        self.ease.fill((histories.starts, histories.items, histories.weights[views]), given[1:])
+        np.multiply(given[-1], self._rarity, out=given[0])
         return np.maximum(given, 0, out=given)
 
     def _own_figures(self, ratings: Ratings, events: Sequences) -> dict[SignalKind, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from recengine.dataset.arrays import Codes, Floats, Offsets
 from recengine.dataset.query import Queries
-from recengine.dataset.sparse import Sparse, spans, sparse
+from recengine.dataset.sparse import spans
 from recengine.methods.lists.confidence import Strength
 from recengine.runtime.kernels import kernel
 
@@ -72,9 +72,6 @@ class Histories(NamedTuple):
         half_lives = clock.half_lives(1 / 25, 1 / 4)
         weights = _weigh(starts, firsts, times, liking, _STEP_DECAYS, clock.now, half_lives)
         return cls(starts, source.item_codes[pairs], weights)
-
-    def seen_as(self, view: View, width: int) -> Sparse:
-        return sparse(self.starts, self.items, self.weights[view], width)
 
 
 @kernel

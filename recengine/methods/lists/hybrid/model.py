@@ -50,8 +50,8 @@ class Hybrid(Ranker[HybridParameters]):
     def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         events, items = len(ratings.log().values), len(ratings.catalogue)
         ease, questions = self._ease().cost(ratings, 0), min(events / 7, validation.MOST_QUESTIONS)
-        tables = Estimate(50 * events + 16 * min(1_000 * items, 100 * events), 1.2e-6 * events)
-        learning = Estimate(20_000 * questions, (1.5e-4 + 1e-8 * items) * questions)
+        tables = Estimate(50 * events + 16 * min(1_000 * items, 100 * events), 2.5e-6 * events)
+        learning = Estimate(20_000 * questions, (3e-4 + 1e-8 * items) * questions)
         return Estimate(ease.bytes, 2 * ease.seconds) + tables + learning
 
     def _ease(self) -> Ease:
@@ -94,10 +94,10 @@ class Hybrid(Ranker[HybridParameters]):
 
         def score(first: int) -> None:
             some = slice(first, first + _USERS_A_TASK)
-            self._mix.fill(evidence, evidence.histories(queries.take(some)), scores[some])
+            asking = queries.take(some) if len(queries) > _USERS_A_TASK else queries
+            self._mix.fill(evidence, evidence.histories(asking), scores[some])
 
-        with one_blas_thread:
-            run_all(score, range(0, len(scores), _USERS_A_TASK))
+        run_all(score, range(0, len(scores), _USERS_A_TASK))
         return scores
 
     def explain_score(self, query: Queries, item: int) -> Reasoning:

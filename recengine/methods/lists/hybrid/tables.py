@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from recengine.dataset.arrays import Codes, Floats, Offsets, frozen
 from recengine.dataset.sparse import spans
+from recengine.methods.lists.ease_weights import Singles as Singles
 from recengine.runtime.kernels import kernel
 from recengine.runtime.threads import run_all
-
-Singles = NDArray[np.float32]
 
 _ROWS_A_TASK = 1024
 
