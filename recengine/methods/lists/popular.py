@@ -42,7 +42,7 @@ class Popular(Method[PopularParameters]):
         if ratings.timestamps is None or not is_date(moments.max()):
             raise OptionError("half_life is in days, and these ratings have no dates.")
         left = np.exp2((moments - moments.max()) / (half_life * DAY))
-        self._counts = np.bincount(ratings.item_codes, left, len(ratings.catalogue))
+        self._counts = np.bincount(ratings.item_codes, left, len(self._counts)).astype(np.float64)
 
     def score_pairs(self, queries: Queries, items: Codes) -> Scores:
         unrated = self.ratings.if_rated("item", items) == UNKNOWN

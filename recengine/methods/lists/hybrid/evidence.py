@@ -94,11 +94,13 @@ class Evidence:
             ages = self.clock.now - log.moments()
             add_trend(kinds.POPULAR_LATELY, kinds.RISING_LATELY, log.items, np.exp2(-ages / lately))
             add_trend(kinds.POPULAR_NOW, kinds.RISING_NOW, log.items, np.exp2(-ages / now))
-            last = _LAST_DECAY**events.moments
+            last = np.asarray(_LAST_DECAY**events.moments)
             add_trend(kinds.POPULAR_LAST, kinds.RISING_LAST, events.items, last)
         if self.traits.repeats:
             again = _events_of_pairs(ratings) > 1
-            figures[kinds.REPEATED] = _above_average(ratings.item_codes, 1.0 * again, self.width)
+            figures[kinds.REPEATED] = _above_average(
+                ratings.item_codes, again.astype(np.float64), self.width
+            )
         if not ratings.implicit:
             strengths = self.strength(ratings.values)
             figures[kinds.LIKED] = _above_average(ratings.item_codes, strengths, self.width)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recengine.dataset.arrays import Codes, Floats, Offsets
+from recengine.dataset.arrays import Codes, Floats, Offsets, frozen
 from recengine.dataset.query import Queries
 from recengine.dataset.sparse import spans
 from recengine.methods.lists.confidence import Strength
@@ -24,7 +24,7 @@ class View(IntEnum):
 
 
 _VIEWS = len(View)
-_STEP_DECAYS = np.array([0.2, 0.7])
+_STEP_DECAYS = 0.2, 0.7
 _FAINTEST = 0.01
 """What fades with each step ends here, so that a long history costs little more than a short."""
 
@@ -63,14 +63,15 @@ class Histories(NamedTuple):
             kept = np.flatnonzero(liking)
             starts, pairs, liking = np.searchsorted(kept, starts), pairs[kept], liking[kept]
         if source.repeats is None:
-            firsts, events, times = np.arange(len(pairs) + 1), pairs, source.timestamps
+            firsts, stops, times = pairs, pairs + 1, source.timestamps
         else:
-            (firsts, events), times = spans(source.repeats.starts, pairs), source.repeats.times
+            by_pair, _, times = source.repeats
+            firsts, stops = by_pair[pairs], by_pair[pairs + 1]
         if occasions and times is not None:
-            liking = strength(1.0 * np.diff(firsts))
-        times = np.full(len(events), np.nan) if times is None else times[events]
+            liking = strength(1.0 * (stops - firsts))
+        times = frozen(np.empty(0) if times is None else times, np.float64)
         half_lives = clock.half_lives(1 / 25, 1 / 4)
-        weights = _weigh(starts, firsts, times, liking, _STEP_DECAYS, clock.now, half_lives)
+        weights = _weigh(starts, firsts, stops, times, liking, clock.now, half_lives)
         return cls(starts, source.item_codes[pairs], weights)
 
 
@@ -78,24 +79,29 @@ class Histories(NamedTuple):
 def _weigh(
     starts: Offsets,
     firsts: Offsets,
+    stops: Offsets,
     times: Floats,
     liking: Floats,
-    decays: Floats,
     now: float,
     half_lives: Floats,
 ) -> Floats:
-    """The events of one moment share their steps' weights equally. One without a time is oldest."""
+    """A pair's events are at `firsts` to `stops` in `times`, which is empty if there are none.
+
+    The events of one moment share their steps' weights equally. One without a time is the oldest.
+    """
     weights = np.zeros((_VIEWS, len(liking)))
     for asker in range(len(starts) - 1):
         low, high = starts[asker], starts[asker + 1]
-        count = firsts[high] - firsts[low]
-        pairs, ages, total = np.empty(count, np.int64), np.empty(count), 0.0
+        count, total = 0, 0.0
         for pair in range(low, high):
-            weights[View.HAD_OFTEN.value, pair] = firsts[pair + 1] - firsts[pair]
-            total += liking[pair]
-            for event in range(firsts[pair], firsts[pair + 1]):
-                pairs[event - firsts[low]] = pair
-                ages[event - firsts[low]] = np.inf if np.isnan(times[event]) else now - times[event]
+            weights[View.HAD_OFTEN.value, pair] = stops[pair] - firsts[pair]
+            count, total = count + stops[pair] - firsts[pair], total + liking[pair]
+        pairs, ages, at = np.empty(count, np.int64), np.empty(count), 0
+        for pair in range(low, high):
+            for event in range(firsts[pair], stops[pair]):
+                is_timed = len(times) > 0 and not np.isnan(times[event])
+                pairs[at], ages[at] = pair, now - times[event] if is_timed else np.inf
+                at += 1
         for pair in range(low, high):
             weights[View.ALL.value, pair] = liking[pair] / np.sqrt(total)
         order, first = np.argsort(ages, kind="mergesort"), 0
@@ -103,7 +109,7 @@ def _weigh(
             stop, age = first + 1, ages[order[first]]
             while stop < count and ages[order[stop]] == age:
                 stop += 1
-            for view, decay in enumerate(decays):
+            for view, decay in enumerate(_STEP_DECAYS):
                 if decay**first >= _FAINTEST:
                     share = (decay**first - decay**stop) / (1 - decay) / (stop - first)
                     for event in order[first:stop]:

@@ -62,7 +62,9 @@ def _choices(
         had = histories.items[slice(*histories.starts[asker : asker + 2])]
         scores = np.where(rated, reading.scores, -np.inf)
         scores[seen.row(user)[0]] = -np.inf
-        groups = [_best(scores), had[_best(reading.scores[had])]][: 1 + evidence.traits.repeats]
+        groups = [_best(scores)]
+        if evidence.traits.repeats:
+            groups.append(had[_best(reading.scores[had])].astype(np.int64))
         right = np.zeros(evidence.width, np.float32)
         right[items] = liking / np.sqrt(len(items))  # so that no heavy user drowns the others
         if any(right[group].any() for group in groups):

@@ -50,7 +50,7 @@ class LinkTable(NamedTuple):
 
     def column(self, rows: Codes, column: int) -> Floats:
         places, columns, values = self.entries(rows)
-        return np.bincount(places, values * (columns == column), len(rows))
+        return np.bincount(places, values * (columns == column), len(rows)).astype(np.float64)
 
 
 def by_blocks(height: int, keep: int, fill: Callable[[int, Codes, Singles], None]) -> LinkTable:

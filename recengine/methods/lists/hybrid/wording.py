@@ -15,7 +15,6 @@ from recengine.methods.lists import phrases
 from recengine.methods.lists.hybrid import signals as kinds
 from recengine.methods.lists.hybrid.attribution import Attribution
 from recengine.methods.lists.hybrid.evidence import Evidence
-from recengine.methods.lists.hybrid.signals import SignalKind
 
 FORMULA = r"\sum_k a_k\,f_k(i)+\sum_s\left(b_s\sqrt{x_s(u,i)}+c_s\,\frac{x_s(u,i)}{\max x_s}\right)"
 _WORTH_NAMING = 0.3
@@ -105,5 +104,5 @@ def _came_last(query: Queries, item: int) -> bool:
 
 def describe(evidence: Evidence) -> list[tuple[str, str]]:
     """The name of each signal and own figure, and what it is about."""
-    own: list[SignalKind] = evidence.own_kinds
-    return [each.in_words() for each in evidence.signals] + [(k.name, k.about) for k in own]
+    own = [(kind.name, kind.about) for kind in evidence.own_kinds]
+    return [signal.in_words() for signal in evidence.signals] + own
