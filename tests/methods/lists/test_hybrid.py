@@ -194,3 +194,15 @@ def test_memory_follows_the_events_and_not_the_items_squared():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 300e6  # a dense table of items x items would take 1,600 MB
+
+
+def test_a_table_that_teaches_nothing_still_has_signals():
+    rows = [
+        ("a", "x", 1, 1),
+        ("a", "y", 5, 2),
+        ("a", "x", 5, 3),
+        ("b", "x", 1, 4),
+        ("b", "z", 1, 5),
+    ]
+    for ratings in (from_rows(rows), from_rows(rows[:1]), from_rows([row[:3] for row in rows])):
+        assert rec.method("hybrid").fit(ratings).signals()["share"].sum() == pytest.approx(1)

@@ -98,18 +98,16 @@ def _question(
 
 
 def _influence(evidence: Evidence, parts: list[Choices], weights: Floats) -> Floats:
-    """The spread of each signal's term among a question's candidates."""
+    """The spread of each signal's term among a question's candidates; without any, its weight."""
     signals, own = len(evidence.signals), len(evidence.own)
     owners = np.append(np.repeat(np.arange(signals), FEATURES), signals + np.arange(own))
     mapping = np.zeros((len(weights), signals + own), np.float32)
     weighed = len(weights) // len(owners) * len(owners)
     mapping[np.arange(weighed), np.resize(owners, weighed)] = weights[:weighed]
-    if not parts:
-        return mapping.sum(axis=0, dtype=np.float64)
     squares = np.zeros(signals + own)
     for part in parts:
         filled = np.isfinite(part.offsets).reshape(-1, _CANDIDATES, 1)
         terms = (part.features @ mapping).reshape(len(filled), _CANDIDATES, -1)
         means = terms.sum(axis=1, keepdims=True) / np.maximum(filled.sum(1, keepdims=True), 1)
         squares += (((terms - means) * filled) ** 2).sum(axis=(0, 1))
-    return np.sqrt(squares)
+    return np.sqrt(squares) if squares.any() else mapping.sum(axis=0, dtype=np.float64)
