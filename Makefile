@@ -7,7 +7,7 @@ run: .venv/run-time
 	$(BIN)/python -m recengine app $(ARGS)
 
 test: .venv/dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 # Builds the wheel, installs it in a new environment, and uses it from another folder.
 test-package: .venv/dev
@@ -29,7 +29,7 @@ pins: .venv/run-time
 		--no-annotate --custom-compile-command "make pins" --quiet -o requirements.txt
 
 .venv/run-time: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("recengine needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("recengine needs Python 3.11 to 3.13. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@

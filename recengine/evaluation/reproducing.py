@@ -14,11 +14,11 @@ from recengine.methods.plugins import PLUGINS
 from recengine.methods.registry import is_built_in
 from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.loader import load, sample
-from recengine.reading.options import NONE, command_line_options, flag
+from recengine.reading.options import FOR_THESE_FILES, NONE, command_line_options, flag
 from recengine.runtime.parameters import spelled
 
 # Titles come from the training ratings, and a filter would drop test rows.
-_NOT_FOR_TESTS = ("items", "min_user_ratings", "min_item_ratings")
+_NOT_FOR_TESTS = ("items", "min_user_ratings", "min_item_ratings", *FOR_THESE_FILES)
 
 
 class Source(NamedTuple):

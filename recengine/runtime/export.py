@@ -13,7 +13,7 @@ _FORMULA_START = r"'*[=+\-@＝＋－＠\t\r\n]"
 _BREAK = r"[;\t\r\n]"
 """A spreadsheet that expects another separator starts a new cell here, whatever the quotes."""
 _GUARDS = (f"({_BREAK})({_SIGN})", r"\1'\2"), (f"^({_FORMULA_START})", r"'\1")
-GUARDED_TEXT = rf"^'({_FORMULA_START})"
+_GUARDED_START = rf"^'({_FORMULA_START})"
 
 
 def to_csv(table: pd.DataFrame, *, index: bool = False, for_programs: bool = False) -> bytes:
@@ -33,7 +33,7 @@ def may_be_guarded(data: bytes) -> bool:
 
 def unguarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """The text as it was before `to_csv`."""
-    cells = pc.replace_substring_regex(cells, GUARDED_TEXT, r"\1", max_replacements=1)
+    cells = pc.replace_substring_regex(cells, _GUARDED_START, r"\1", max_replacements=1)
     return pc.replace_substring_regex(cells, f"({_BREAK})'({_SIGN})", r"\1\2")
 
 

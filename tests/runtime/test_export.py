@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import recengine as rec
 from recengine.runtime.export import to_csv, unguarded
 
 
@@ -37,3 +38,10 @@ def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_at(seed, separator
     assert [cell for row in rows for cell in row if cell.startswith(tuple("=+-@＝＋－＠"))] == []
     if separator == ",":
         assert unguarded(pa.array([row[1] for row in rows[1:]])).to_pylist() == texts
+
+
+def test_the_reader_takes_every_guard_off():
+    names = ["x;=1+1", "＝1", "-5;@a", "'=b", "plain"]
+    rows = pd.DataFrame([(user, name, 1 + n) for user in "ab" for n, name in enumerate(names)])
+    written = to_csv(rows.set_axis(["user", "item", "rating"], axis=1))
+    assert sorted(rec.load(io.BytesIO(written)).items) == sorted(names)

@@ -20,7 +20,7 @@ from recengine.reading.limits import LINE_BYTES, Limits, check_line
 from recengine.reading.names import names_both_sides, sure_role
 from recengine.reading.options import OPTIONS, Options
 from recengine.reading.table import Table, numbered
-from recengine.runtime.export import GUARDED_TEXT
+from recengine.runtime.export import may_be_guarded, unguarded
 from recengine.runtime.text import counted
 
 _ONE_BYTE = "\x1f"
@@ -48,9 +48,8 @@ def read_delimited(data: bytes, limits: Limits, options: Options, report: Report
         _check_aligned(sample, rows)
         data = _rewritten(data, (r'((?:"[^"\n]*"|\S)+)[ \t]*', r"\1 "), (r"(?m)^[ \t]+| $", ""))
     columns, lines = _grid(data, separator, usual_width(rows), limits)
-    if b'="' in data or re.search(rb"'[=+\-@\t\n]", data):
-        rules = (_ID_AS_FORMULA, r"\1"), (GUARDED_TEXT, r"\1")
-        columns = [rewritten(column, *rules) for column in columns]
+    if b'="' in data or may_be_guarded(data):
+        columns = [unguarded(rewritten(column, (_ID_AS_FORMULA, r"\1"))) for column in columns]
     return replace(find_table(columns, lines, options, report), comments=comments)
 
 
