@@ -21,6 +21,7 @@ print(outer(), "loaded" if outer.stats.cache_hits else "compiled")
 
 AFTER_PRECOMPILING = """
 import gc
+import numpy as np
 from numba.core.dispatcher import Dispatcher
 import recengine as rec
 from recengine.commands.precompile import precompile
@@ -41,6 +42,10 @@ for file in ("user_items_matrix.txt", "clean.csv", "play-counts.tsv"):
         model = rec.method(name).fit(ratings)
         model.explain(user, item)
         model.recommend({item: ratings.scale[1]})
+orders = rec.load(FILES / "purchases.csv").events()
+orders = orders.loc[orders.index.repeat(2)].assign(timestamp=1e9 + np.arange(2 * len(orders)))
+ratings = rec.load(orders)
+rec.method("hybrid").fit(ratings).recommend(ratings.users, history=ratings, exclude_seen=False)
 print(sorted(name for name, _ in compiled() - before))
 """
 
