@@ -159,7 +159,7 @@ def about(state: View, options: dict[str, Any]) -> None:
     ratings = state.ratings
     if "protocol" in options:
         st.caption(PROTOCOLS[options["protocol"]].about)
-    elif options.get("exclude_seen", True) and work.run(has_many_repeats, ratings):
+    elif options.get("exclude_seen", True) and work.run(_worth_counting_repeats, ratings):
         with st.container(horizontal=True, vertical_alignment="center"):
             share = work.run(repeat_share, ratings)
             st.caption(
@@ -199,6 +199,10 @@ def test_file(state: View) -> Ratings | None:
 
 def _protocols(ratings: Ratings) -> list[str]:
     return list(protocols_for(ratings)) if len(ratings) >= FEWEST_TO_SPLIT else []
+
+
+def _worth_counting_repeats(ratings: Ratings) -> bool:
+    return _REPEATS in _protocols(ratings) and has_many_repeats(ratings)
 
 
 def _usual(experiment: Experiment) -> list[str]:

@@ -100,9 +100,15 @@ class View:
         return self.belonging(name, self.dataset.origin)
 
     def recognise(self, visitor: str) -> None:
-        if visitor != self.visitor:
-            UPLOADS.hand_over(self.visitor, visitor)
-            self.visitor = visitor
+        """The methods of a link join the browser's own, whose names may be the same."""
+        if visitor == self.visitor:
+            return
+        linked = dict(self.variants.by_label)
+        self.variants.by_label.clear()
+        UPLOADS.hand_over(self.visitor, visitor)
+        self.visitor = visitor
+        for label, variant in linked.items():
+            self.variants.keep(label, variant.name)
 
     def time_pending_upload(self) -> None:
         """A file that gave no ratings has no token, but has to go when its time is over."""

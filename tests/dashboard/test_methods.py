@@ -4,6 +4,7 @@ import pytest
 
 import recengine as rec
 from dashboard.evaluate import tuning
+from dashboard.state.view import View
 from recengine.evaluation.experiment import Experiment
 from recengine.methods.base import Method
 from recengine.methods.registry import METHODS
@@ -91,3 +92,20 @@ def test_the_picker_offers_every_method_once():
         name.split()[0] for g in groups if g.key.startswith("compared") for name in g.options
     ]
     assert [name.replace("\\", "") for name in offered] == rec.method_names()
+
+
+def test_a_links_name_does_not_take_over_one_that_the_browser_has():
+    own, linked = View(), View()
+    own.variants.keep("item-knn:k=1", "nearest")
+    linked.variants.keep("item-knn:k=2", "nearest")
+    linked.recognise(own.visitor)
+    names = {label: each.name for label, each in linked.variants.by_label.items()}
+    assert names == {"item-knn:k=1": "nearest", "item-knn:k=2": "nearest 2"}
+
+
+def test_a_books_formula_is_one_choice_on_a_small_table():
+    app = visit("predict", data="aggarwal", method="user-knn")
+    preset = app.selectbox(key="explained-book-user-knn-preset")
+    book = next(name for name in preset.options if name.startswith("aggarwal"))
+    app = rerun(preset.set_value(book))
+    assert address(app)["method"] == [f"user-knn:preset={book}"]

@@ -10,7 +10,7 @@ from dashboard.navigation import PAGES
 from dashboard.server.datasets import Dataset
 from dashboard.state.view import UPLOADED, View
 from recengine.runtime.locations import PROJECT
-from tests.tables import FILES, from_rows, random_ratings
+from tests.tables import FILES, from_rows, random_frame, random_ratings
 
 TABLES = {
     "textbook": lambda: rec.sample("textbook"),
@@ -124,3 +124,30 @@ def test_a_typed_grid_becomes_rows():
         ["b", "x", "0"],
         ["b", "y", "1,5"],
     ]
+
+
+def test_a_pair_lists_every_term_and_an_interval_its_working(movielens):
+    app = visit("similarity", item="Heat (1995)", **{"with": "16"})
+    pair = rec.explain_similarity(movielens, items=["Heat (1995)", "16"])
+    assert list(app.dataframe[0].value["label"]) == list(pair.terms["label"])
+    for name in ("bayes", "blend"):
+        app = visit("predict", random_ratings(6, users=40), method=name)
+        assert len(app.latex) == 2
+
+
+def test_an_item_that_nobody_has_rated_can_be_chosen_on_every_page():
+    frame = random_frame(7, users=40)
+    titles = pd.DataFrame({"item": [*frame["item"].unique(), "new"]}).assign(
+        title=lambda t: "The " + t["item"]
+    )
+    ratings = rec.load(frame, items=titles)
+    links = [
+        ("predict", {}),
+        ("similarity", {}),
+        ("similarity", {"tab": "Map of the items", "map": "als"}),
+        ("recommend", {"lists": "More like this"}),
+    ]
+    for page, link in links:
+        app = visit(page, ratings, item="new", **link)
+        assert not app.error
+        assert view(app).chosen["item"] == "new"

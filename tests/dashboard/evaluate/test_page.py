@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import recengine as rec
-from dashboard.evaluate import tuning
+from dashboard.evaluate import downloads, tuning
 from dashboard.server.datasets import Dataset
 from dashboard.server.uploads import File
 from dashboard.state.links import TABS
@@ -218,3 +219,9 @@ def test_files_join_the_comparison_and_a_wrong_one_stops_no_other():
     assert "cy failed. It lacks 1 of" in said(app)
     for name in TABS:
         assert not page.tab(name).error
+
+
+def test_the_command_starts_where_recengine_is_not_on_the_path(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(downloads.st, "get_option", lambda _: "127.0.0.1")
+    assert shlex.split(downloads._as_typed("recengine evaluate"))[:2] == [sys.executable, "-m"]

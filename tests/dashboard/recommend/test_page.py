@@ -105,3 +105,8 @@ def test_the_baselines_of_counts_say_what_means_nothing():
     assert "mean nothing" in app.info[0].value
     assert not app.metric
     assert list(app.dataframe[0].value) == ["label", "count", "total"]
+
+
+def test_the_mix_shows_what_it_learnt():
+    app = visit("recommend", ratings := random_ratings(8, users=60), methods="hybrid")
+    assert all(name in said(app) for name in rec.method("hybrid").fit(ratings).signals()["signal"])

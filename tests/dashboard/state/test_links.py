@@ -11,7 +11,9 @@ from dashboard.server import datasets
 from dashboard.server.upload_store import UPLOADS
 from dashboard.server.uploads import File, Request, limits_for
 from recengine.commands.app import local_environment
+from recengine.dataset import summaries
 from recengine.reading.limits import LIMITS
+from recengine.runtime import app_settings
 from recengine.runtime.app_settings import Settings
 from tests.dashboard.test_pages import address, numbers, rerun, visit
 from tests.tables import FILES, random_frame, random_ratings
@@ -137,3 +139,15 @@ def test_an_open_tab_does_not_keep_an_upload_that_has_gone():
     assert rerun(app).title[0].value == "This link has expired"
     gc.collect()
     assert [each() for each in gone] == [None, None]
+
+
+def test_a_failure_on_a_visitors_data_is_logged_without_its_words(monkeypatch):
+    monkeypatch.setattr(summaries, "items_by_mean", lambda *_, **__: {}["a private title"])
+    app = visit("data", random_ratings(91)).switch_page("pages/baselines.py").run()
+    assert app.exception[0].message == "KeyError, on a visitor's own data"
+
+
+@pytest.mark.parametrize(("memory", "budget"), [(690, 190), (1_000, 320), (64_000, 320)])
+def test_a_hosts_budget_leaves_room_for_the_program(monkeypatch, memory, budget):
+    monkeypatch.setattr(app_settings, "memory", lambda: memory * 10**6)
+    assert app_settings._budget.__wrapped__() == budget
