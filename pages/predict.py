@@ -1,16 +1,15 @@
 import streamlit as st
 
-from dashboard.components.methods import pick_method, pick_methods
+from dashboard.components.methods import pick_method, pick_methods, usual_ranker
 from dashboard.components.parameters import main_slider, preset, settings
 from dashboard.components.pickers import pick_chosen
 from dashboard.components.widgets import show_note
 from dashboard.navigation import open_page
 from dashboard.predict import cards
 from recengine.dataset.summaries import is_small
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method, suited
+from recengine.methods.registry import DEFAULT_METHOD, method, suited
 
 USUAL = ["item-mean", "weighted-average", "adjusted-average", "user-knn", "item-knn"]
-USUAL_FOR_COUNTS = ["popular", DEFAULT_RANKER]
 
 state = open_page("Predict", "One user and one item: what each method predicts, and exactly why.")
 ratings = state.ratings
@@ -27,7 +26,7 @@ with left:
 with right:
     item = pick_chosen(state, "item")
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    usual = USUAL_FOR_COUNTS if ratings.implicit else USUAL
+    usual = ["popular", usual_ranker(ratings)] if ratings.implicit else USUAL
     labels = pick_methods(state, "Methods side by side", "side-by-side", usual, offered)
     clip = not ratings.implicit and st.toggle(
         "Clip to the scale",
@@ -39,7 +38,7 @@ side_by_side = st.container()
 st.subheader("Why", anchor=False)
 # A table that is small enough to check by hand opens with a method of the course notes.
 first = "adjusted-average" if is_small(ratings) else DEFAULT_METHOD
-first = DEFAULT_RANKER if ratings.implicit else first
+first = usual_ranker(ratings) if ratings.implicit else first
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     label = pick_method(state, "Method to explain", "explained", first, offered)
     settings(state, "explained", label)

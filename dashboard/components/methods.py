@@ -5,13 +5,16 @@ from collections.abc import Callable, Collection, Sequence
 import streamlit as st
 
 from dashboard.components.text import literal
+from dashboard.server.store import STORE
 from dashboard.state.links import settings_for
 from dashboard.state.variants import base_name
 from dashboard.state.view import View
+from recengine.dataset.ratings import Ratings
 from recengine.evaluation.experiment import Entry
 from recengine.methods.base import Method
 from recengine.methods.blend import Blend
 from recengine.methods.registry import DEFAULT_RANKER, FAMILIES, METHODS
+from recengine.runtime.estimates import Estimate
 
 _PLUGINS, _KEPT = "Your plugin", "Your settings"
 _PURPOSES = {
@@ -67,6 +70,21 @@ def pick_methods(
         if most or remark:
             st.caption(remark or f"Up to {most} fit side by side.")
     return chosen if most else [label for label in offered if label in chosen]
+
+
+def usual_ranker(ratings: Ratings) -> str:
+    """The best for lists that this server has room for, so that no page opens with a refusal."""
+    *better, lightest = DEFAULT_RANKER, "ease", "ials", "popular"
+    return next((name for name in better if costs(ratings)[name].bytes <= STORE.room), lightest)
+
+
+def costs(ratings: Ratings) -> dict[str, Estimate]:
+    """By name, for a fit and for predicting a fifth of the ratings."""
+
+    def estimate() -> dict[str, Estimate]:
+        return {name: each().estimate(ratings, len(ratings) // 5) for name, each in METHODS.items()}
+
+    return STORE.remember(("costs", ratings.digest, *METHODS), estimate)
 
 
 def method_tag(state: View, label: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.components import work
-from dashboard.components.methods import pick_methods
+from dashboard.components.methods import costs, pick_methods
 from dashboard.components.parameters import parameter_controls
 from dashboard.components.text import literal
 from dashboard.components.uploaders import uploader
@@ -34,8 +34,8 @@ _SIZE_LABELS = {"test_share": "Share held out", "folds": "Folds", "per_user": "H
 
 
 def methods(state: View, experiment: Experiment) -> list[str]:
-    costs = "; ".join(f"**{name}** {cost}" for name, cost in _slow(state.ratings).items())
-    remark = f"Slow on this data, so they run only if you choose them: {costs}." * bool(costs)
+    dear = "; ".join(f"**{name}** {cost}" for name, cost in _slow(state.ratings).items())
+    remark = f"Slow or large on this data, so they run only if chosen: {dear}." * bool(dear)
     usual = state.choices[_USUAL] = _usual(experiment)
     labels = pick_methods(state, "Methods", state.compared, usual, METHODS, remark=remark)
     for variant in filter(None, map(state.variants.keep, labels)):
@@ -213,9 +213,8 @@ def _usual(experiment: Experiment) -> list[str]:
 
 
 def _slow(ratings: Ratings) -> dict[str, Estimate]:
-    def estimate() -> dict[str, Estimate]:
-        tested = len(ratings) // 5
-        costs = {name: each().estimate(ratings, tested) for name, each in METHODS.items()}
-        return {name: cost for name, cost in costs.items() if cost.seconds > _SLOW_SECONDS}
-
-    return STORE.remember(("slow methods", ratings.digest), estimate)
+    return {
+        name: cost
+        for name, cost in costs(ratings).items()
+        if cost.seconds > _SLOW_SECONDS or cost.bytes > STORE.room
+    }

@@ -95,10 +95,10 @@ def reasons(state: View, label: str, user: str, item: str, clip: bool) -> None:
     with st.grid(2 if weighted else 1, min_column_width=380):
         if weighted:
             noun = "neighbour" if len(why.neighbours) else "member"
-            shown = f"The {SHOWN_WEIGHTS} heaviest of " if weighted > SHOWN_WEIGHTS else ""
-            with st.card(
-                f"{noun.capitalize()} weights", caption=f"{shown}{counted(weighted, noun)}."
-            ):
+            count = len(why.neighbours) or weighted  # damping has a weight too
+            shown = "The heaviest of " if weighted > SHOWN_WEIGHTS else ""
+            caption = f"{shown}{counted(count, noun)}."
+            with st.card(f"{noun.capitalize()} weights", caption=caption):
                 chart(weight_bars(why), f"The weight of each {noun}")
         with st.card("From baseline to prediction", caption="The steps add up exactly."):
             chart(waterfall(why, clip), "What each term adds to the prediction")

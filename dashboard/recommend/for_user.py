@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dashboard.components import work
-from dashboard.components.methods import method_tag, pick_methods
+from dashboard.components.methods import method_tag, pick_methods, usual_ranker
 from dashboard.components.parameters import settings
 from dashboard.components.pickers import LABEL_HEIGHT, pick_chosen
 from dashboard.components.text import literal
@@ -14,10 +14,10 @@ from dashboard.recommend import lists, signals
 from dashboard.recommend.filters import Asked
 from dashboard.state.links import MOST_LISTERS, Address, address_of
 from dashboard.state.view import View
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, method, suited
+from recengine.methods.registry import DEFAULT_METHOD, method, suited
 from recengine.recommending.explained_lists import favourites
 
-_USUAL = (DEFAULT_RANKER, DEFAULT_METHOD, "popular", "ials")
+_BESIDE = (DEFAULT_METHOD, "popular", "ials")
 
 
 def show(state: View, asked: Asked) -> None:
@@ -25,7 +25,8 @@ def show(state: View, asked: Asked) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         user = pick_chosen(state, "user")
-    usual = [name for name in _USUAL if name in offered][:MOST_LISTERS]
+    wanted = dict.fromkeys([usual_ranker(ratings), *_BESIDE])
+    usual = [name for name in wanted if name in offered][:MOST_LISTERS]
     with right:
         st.space(LABEL_HEIGHT)
         labels = pick_methods(

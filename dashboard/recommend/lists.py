@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components import work
-from dashboard.components.methods import pick_method
+from dashboard.components.methods import pick_method, usual_ranker
 from dashboard.components.parameters import settings
 from dashboard.components.text import literal
 from dashboard.components.widgets import show_note
@@ -16,14 +16,15 @@ from dashboard.recommend.filters import Asked
 from dashboard.state.view import View
 from recengine.dataset.history import Rated
 from recengine.dataset.ratings import Ratings
-from recengine.methods.registry import DEFAULT_METHOD, DEFAULT_RANKER, suited
+from recengine.methods.registry import DEFAULT_METHOD, suited
 from recengine.recommending.explained_lists import PREDICTED, explain_list
 
 
 def choose_method(state: View) -> str:
     """One method with its settings, as a label."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = pick_method(state, "Method", "lister", DEFAULT_RANKER, suited(state.ratings))
+        usual, offered = usual_ranker(state.ratings), suited(state.ratings)
+        label = pick_method(state, "Method", "lister", usual, offered)
         settings(state, "lister", label)
     return label
 

@@ -6,7 +6,9 @@ import recengine as rec
 from dashboard.components.text import literal
 from dashboard.server.datasets import Dataset
 from dashboard.state.view import UPLOADED
+from recengine.methods.registry import DEFAULT_RANKER, METHODS
 from recengine.recommending.onboarding import rating_steps
+from recengine.runtime.estimates import Estimate
 from tests.dashboard.test_pages import TABLES, address, go, rerun, said, view, visit
 from tests.tables import random_ratings
 
@@ -29,7 +31,7 @@ def test_every_part_works_or_says_why_not(table):
         if part == "Rate it yourself":
             choices = next(g for g in app.button_group if g.key.startswith("rate-"))
             app = rerun(choices.set_value(rating_steps(app.session_state["view"].ratings)[-1]))
-            assert any("1 rating, kept" in caption.value for caption in app.caption)
+            assert f"1 {'choice' if view(app).ratings.implicit else 'rating'}, kept" in said(app)
         assert not app.error
         assert entries(app) or app.info or app.dataframe
 
@@ -110,3 +112,10 @@ def test_the_baselines_of_counts_say_what_means_nothing():
 def test_the_mix_shows_what_it_learnt():
     app = visit("recommend", ratings := random_ratings(8, users=60), methods="hybrid")
     assert all(name in said(app) for name in rec.method("hybrid").fit(ratings).signals()["signal"])
+
+
+def test_the_page_opens_with_a_method_that_the_server_has_room_for(monkeypatch):
+    monkeypatch.setattr(METHODS[DEFAULT_RANKER], "cost", lambda *_: Estimate(10**12))
+    app = visit("recommend", random_ratings(92, users=60))
+    assert not app.error
+    assert "ease" in app.button_group(key="listers-Lists").value

@@ -141,10 +141,13 @@ def test_an_open_tab_does_not_keep_an_upload_that_has_gone():
     assert [each() for each in gone] == [None, None]
 
 
-def test_a_failure_on_a_visitors_data_is_logged_without_its_words(monkeypatch):
-    monkeypatch.setattr(summaries, "items_by_mean", lambda *_, **__: {}["a private title"])
+def test_a_failure_on_a_visitors_data_is_logged_without_its_words(monkeypatch, capfd):
+    monkeypatch.setattr(summaries, "items_by_mean", lambda *_, **__: {}["a private title".upper()])
     app = visit("data", random_ratings(91)).switch_page("pages/baselines.py").run()
-    assert app.exception[0].message == "KeyError, on a visitor's own data"
+    logged = "".join(capfd.readouterr())
+    assert app.exception
+    assert "KeyError, on a visitor's own data" in logged
+    assert "A PRIVATE TITLE" not in logged
 
 
 @pytest.mark.parametrize(("memory", "budget"), [(690, 190), (1_000, 320), (64_000, 320)])
