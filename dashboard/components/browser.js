@@ -28,7 +28,8 @@ async function leaveOnceSaved(event) {
   await pause(600);
   for (let turn = 0; turn < 50 && document.querySelector('[data-test-script-state="running"]'); turn++)
     await pause(100);
-  link.click();
+  const drawnAnew = [...document.querySelectorAll("a[href]")].find((each) => each.text === link.text);
+  (link.isConnected ? link : drawnAnew)?.click();
 }
 
 // On a phone the menu covers the page, and Streamlit leaves it open.
