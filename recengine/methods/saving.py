@@ -17,7 +17,6 @@ from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.runtime.archive import Archive, write_archive
 from recengine.runtime.files import Place, replacing
-from recengine.runtime.parameters import Parameters
 
 
 @runtime_checkable
@@ -106,8 +105,6 @@ class _Encoder:
 def _fields(value: Any) -> dict[str, Any]:
     if isinstance(value, Saved):
         return value.saved_state()
-    if isinstance(value, Parameters):
-        return value.model_dump()
     if isinstance(value, Ratings):  # the report quotes the file, and rows that were left out
         value = dataclasses.replace(value, report=None)
     if dataclasses.is_dataclass(value):

@@ -19,6 +19,7 @@ from tests.dataset.test_events import random_log
 from tests.evaluation.helpers import quick, run
 from tests.methods.test_own_methods import Quantile, item_means
 
+STORED = Path(__file__).parents[1] / "stored"
 MINE = {"i0": 5, "i3": 2, "i4": 4}
 
 
@@ -42,7 +43,9 @@ def answers(model):
     return [
         model.recommend([*model.ratings.users, "nobody"], 4),
         model.recommend(MINE, 4, exclude_seen=False, where={"in_stock": True}),
-        pd.DataFrame(model.score("u1", ["i0", "i5", "i12", "none"], timestamps=1.002e9)),
+        pd.DataFrame(
+            model.score("u1", ["i0", "i5", "i12", "none"], timestamps=1.002e9), columns=["score"]
+        ),
         model.explain("u2", "Thing 7").terms,
     ]
 
@@ -161,3 +164,35 @@ def test_the_commands_take_it_in_place_of_the_ratings(tmp_path):
         assert run(command, file, *words) == anew
         assert "takes no --method" in run(command, file, *words, "--method", "bias")[0]
     assert "only predict, recommend and serve" in run("evaluate", file)[0]
+
+
+def test_a_link_to_no_item_is_refused():
+    model = rec.method("hybrid").fit(shop())
+    routes = model._evidence.routes
+    tables = routes.tables._replace(indices=routes.tables.indices + 1_000)
+    model._evidence.routes = routes._replace(tables=tables)
+    with pytest.raises(rec.DataError, match="do not fit together"):
+        rec.load_model(io.BytesIO(saved(model)))
+
+
+@pytest.mark.parametrize("name", ["bayes", "blend", "hybrid", "ease", "content"])
+def test_what_only_larger_data_gives_a_model_is_saved_too(movielens, name):
+    counts = movielens.counts("item")[movielens.item_codes]
+    model = quick(name).fit(movielens.subset((counts >= 120) & (movielens.item_codes % 7 > 0)))
+    opened = rec.load_model(io.BytesIO(saved(model)))
+    pd.testing.assert_frame_equal(opened.recommend([15, 23]), model.recommend([15, 23]))
+
+
+@pytest.mark.parametrize(
+    "file", sorted(STORED.glob("models-*/*.model")), ids=lambda file: file.stem
+)
+def test_stored_files_keep_their_answers(file):
+    """They are never written again: a later format adds a folder of its own."""
+    expected = json.loads(file.with_name("answers.json").read_text("utf-8"))[file.stem]
+    for table, columns in zip(answers(rec.load_model(file)), expected, strict=True):
+        for name, values in columns.items():
+            assert list(table[name]) == pytest.approx(values, abs=1e-5)
+
+
+def test_every_method_has_a_stored_file():
+    assert {file.stem for file in STORED.glob("models-*/*.model")} >= set(rec.method_names())

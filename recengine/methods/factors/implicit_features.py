@@ -36,10 +36,10 @@ class ImplicitFeatures:
         squares, turn = np.linalg.eigh(np.float64(projected.T @ projected))
         axes = basis @ turn[:, -rank:]
         self._item_directions = np.asarray(axes * item_scales[:, None], np.float32)
-        self._user_counts = _Counts(counts[0])
+        self._user_counts = CountScale(counts[0])
         self.users = _features(projected @ turn[:, -rank:], self._user_counts(counts[0]))
         directions = axes * np.sqrt(np.maximum(squares[-rank:], 0))
-        self.items = _features(directions, _Counts(counts[1])(counts[1]))
+        self.items = _features(directions, CountScale(counts[1])(counts[1]))
 
     def of(self, histories: Sparse) -> NDArray[np.float32]:
         """The features of users who have rated these items, a row each."""
@@ -49,7 +49,7 @@ class ImplicitFeatures:
         return np.where(counts[:, None] > 0, features, self.users[-1])
 
 
-class _Counts:
+class CountScale:
     """Counts on a standard scale. One beyond those seen is taken as the nearest that was."""
 
     def __init__(self, counts: NDArray[np.integer]) -> None:
