@@ -21,6 +21,7 @@ Side = Literal["user", "item"]
 Id = str | int
 OneOrMany = Id | Iterable[Id]
 
+_TEXT = pd.StringDtype("pyarrow", np.nan)
 _NEAR_MATCHES = 3
 _CLOSE = 70
 """Out of 100, for a near match by its spelling."""
@@ -51,6 +52,11 @@ def as_text(ids: Any) -> pa.Array:
         raise DataError("Ids are needed here, one or a list of them, not a list of lists or pairs.")
     text = array.cast(pa.large_string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def as_column(text: pa.Array) -> pd.api.extensions.ExtensionArray:
+    """For a DataFrame. `to_pandas` takes ten times as long, which a single list would feel."""
+    return pd.arrays.ArrowStringArray(text, dtype=_TEXT)
 
 
 def _one_as_text(one: object) -> str:
@@ -162,7 +168,9 @@ class Ids:
 
     def ids(self, codes: NDArray[np.integer]) -> pd.Series:
         """Missing for an `UNKNOWN` code."""
-        return self.text.take(pa.array(codes, mask=codes == UNKNOWN)).to_pandas()
+        unknown = codes == UNKNOWN
+        rows = pa.array(codes, mask=unknown) if unknown.any() else codes
+        return pd.Series(as_column(self.text.take(rows)), copy=False)
 
     def id(self, code: int) -> str:
         return str(self.text[code].as_py())

@@ -295,7 +295,8 @@ class Method(ABC, Generic[Settings]):
         batches = self.recommend_in_batches(
             users, n, history=history, exclude_seen=exclude_seen, columns=columns, **filters
         )
-        return pd.concat(batches, ignore_index=True)
+        first, *others = batches
+        return pd.concat([first, *others], ignore_index=True) if others else first
 
     def recommend_in_batches(
         self,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from recengine.dataset.arrays import Codes, Flags, Floats, frozen
 from recengine.dataset.columns import ITEM, RANK, SCORE, TITLE, USER
+from recengine.dataset.ids import as_column
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.runtime.kernels import kernel
@@ -60,12 +61,13 @@ def lists_table(
     order = np.argsort(owners, kind="stable")
     return pd.DataFrame(
         {
-            USER: names.take(owners[order]).to_pandas(),
+            USER: as_column(names.take(owners[order])),
             RANK: ranks[order],
-            ITEM: ratings.item_ids.ids(items[order]),
+            ITEM: as_column(ratings.item_ids.text.take(items[order])),
             SCORE: scores[order],
             **{name: column.take(items[order]).to_pandas() for name, column in carried.items()},
-        }
+        },
+        copy=False,
     )
 
 
