@@ -1,5 +1,6 @@
 """A moment as people write it, and as seconds since 1970."""
 
+import math
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,8 +17,12 @@ def seconds(text: str) -> float:
     return written.replace(tzinfo=written.tzinfo or UTC).timestamp()
 
 
+def is_date(timestamp: float) -> bool:
+    return bool(_MOST_PLACES < abs(timestamp) < math.inf)
+
+
 def moment(timestamp: float) -> str:
-    if abs(timestamp) > _MOST_PLACES:
+    if is_date(timestamp):
         with suppress(OverflowError, OSError, ValueError):
             return f"{datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M} UTC"
     return f"time {timestamp:g}"

@@ -17,6 +17,8 @@ from recengine.errors import OptionError
 from recengine.evaluation.own_test import aligned, require_comparable
 from recengine.evaluation.splits import Plan, Split, SplitName, plan_folds
 
+_NEARLY_ALL = 0.9
+
 Planner = Callable[[Ratings, Split, Ratings | None], Plan]
 
 
@@ -38,6 +40,17 @@ class Fold:
     def known(self) -> Ratings:
         """What the tested users are known to have had."""
         return self.train if self.history is None else self.history
+
+    @property
+    def is_of_the_future(self) -> bool:
+        """Whether the test events come after those that are known of their users."""
+        if self.test.timestamps is None or self.known.timestamps is None:
+            return False
+        latest = np.full(len(self.test.user_ids), -np.inf)
+        np.fmax.at(latest, self.known.user_codes, self.known.timestamps)
+        before = latest[self.test.user_codes]
+        later = (self.test.timestamps >= before)[np.isfinite(before)]
+        return bool(later.sum() >= _NEARLY_ALL * len(later))
 
     @cached_property
     def candidates(self) -> Codes:

@@ -62,10 +62,17 @@ def _measure(
     train, test = fold
     scores = lists = None
     seconds: dict[str, float] = {}
-    steps = 2 if ranking is None else 3
+    steps, caveats = 2 if ranking is None else 3, []
+    if (
+        train.timestamps is not None
+        and (other := model.for_any_time())
+        and not fold.is_of_the_future
+    ):
+        model = other
+        caveats.append(f"The test events are not later ones, so it is judged as {model.label}.")
     with progress.step(0, steps), _timed(seconds, "fit_seconds"):
         model.fit(train)
-    caveats = [model.limitation] if model.limitation else []
+    caveats += [model.limitation] if model.limitation else []
     if predicts:
         queries = fold.queries(test.user_codes, test.timestamps)
         with progress.step(1, steps), _timed(seconds, "predict_seconds"):

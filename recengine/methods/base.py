@@ -172,6 +172,10 @@ class Method(ABC, Generic[Settings]):
         arguments, keywords = deepcopy(self._arguments)
         return type(self)(*arguments, **keywords | changes)
 
+    def for_any_time(self) -> Self | None:
+        """From a method that ranks what comes next, a copy that ranks for any time."""
+        return None
+
     def require_predictions(self) -> None:
         """Refuse if the method only ranks."""
         if not self.predicts_ratings:

@@ -218,3 +218,15 @@ def test_a_protocol_is_offered_where_it_can_run_and_gives_way_to_options(textboo
     result = rec.compare(dated_ratings(0), ["popular"], protocol="next-item", split="time", n=3)
     assert result.metrics[0].name == "ndcg"
     assert "on are held out" in result.protocol
+
+
+@pytest.mark.parametrize(
+    ("split", "order"),
+    [("random", "false"), ("per-user", "false"), ("time", "true"), ("latest", "true")],
+)
+def test_hybrid_is_asked_what_the_split_asks(split, order):
+    ratings, methods = shop(0), ["hybrid", "hybrid:order=false", "hybrid:order=true"]
+    table = rec.compare(ratings, methods, split=split).table.set_index("method")
+    assert table["ndcg"]["hybrid"] == table["ndcg"][f"hybrid:order={order}"]
+    assert table["ndcg"]["hybrid:order=false"] != table["ndcg"]["hybrid:order=true"]
+    assert ("judged as hybrid:order=false" in str(table["note"]["hybrid"])) == (order == "false")

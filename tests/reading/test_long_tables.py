@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import recengine as rec
@@ -337,3 +338,11 @@ def test_a_tiny_clean_file_needs_no_options(header, rows):
     cells = [line.split(",") for line in rows.splitlines()]
     assert pairs(ratings) == {(user, item): float(rating) for user, item, rating in cells}
     assert not ratings.implicit
+
+
+@pytest.mark.parametrize("index", [[0, 1], [7, 3]])
+def test_a_frames_index_is_no_column_of_grades_and_no_attribute(index):
+    rows = pd.DataFrame({"user": "a", "item": ["x", "y"], "timestamp": [1e9, 2e9]}, index)
+    items = pd.DataFrame({"item": ["x", "y"], "title": ["Up", "Her"], "size": [4, 4]}, index)
+    ratings = rec.load(rows, items=items)
+    assert (len(ratings), list(ratings.catalogue.attributes)) == (2, ["size"])

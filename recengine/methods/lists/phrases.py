@@ -4,16 +4,12 @@ import numpy as np
 
 from recengine.dataset.attributes import Tags
 from recengine.dataset.columns import TITLE
-from recengine.dataset.moments import _MOST_PLACES
+from recengine.dataset.moments import is_date
 from recengine.dataset.query import Queries
 from recengine.runtime.text import counted
 
 NO_LIKING = "The user has no other item that they did not dislike"
 DAY = 86_400
-
-
-def is_date(moment: float) -> bool:
-    return bool(_MOST_PLACES < abs(moment) < np.inf)
 
 
 def tag_name(tags: Tags, tag: int) -> str:

@@ -1,5 +1,7 @@
 """`hybrid`: a sum of signals, weighted by how well each foretold some of the training events."""
 
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from pydantic import Field
@@ -53,6 +55,9 @@ class Hybrid(Ranker[HybridParameters]):
         tables = Estimate(50 * events + 16 * min(1_000 * items, 100 * events), 2.5e-6 * events)
         learning = Estimate(20_000 * questions, (3e-4 + 1e-8 * items) * questions)
         return Estimate(ease.bytes, 2 * ease.seconds) + tables + learning
+
+    def for_any_time(self) -> Self | None:
+        return None if "order" in self.given else self.unfitted(order=False)
 
     def _ease(self) -> Ease:
         return Ease(memory=self.parameters.memory)
