@@ -32,7 +32,8 @@ def predict(
     from recengine.methods import registry
 
     model = model_for(context, method, registry.DEFAULT_METHOD)
-    model.require_predictions()
+    if not model.is_fitted:  # a model file has no other method to choose, so its score will do
+        model.require_predictions()
     fitted(model, ratings)
     with progress_bar():
         if not (model.explains or hide):
@@ -44,7 +45,8 @@ def predict(
         print_json(as_dict(why, clip))
         return
     title = ratings.item_ids.label(ratings.item_ids.code(why.item))
-    print(f"{why.method} predicts {prediction:.6f} for user {why.user} and {title}.")
+    verb = "predicts" if why.predicts_rating else "scores"
+    print(f"{why.method} {verb} {prediction:.6f} for user {why.user} and {title}.")
     if why.actual is not None:
         seen = why.hidden or "The method has seen that rating; --hide keeps it out."
         print(f"The user's own rating is {why.actual:g}. {seen}")

@@ -25,7 +25,7 @@ def split(
 ) -> None:
     """Write train.csv, pairs.csv (without the answers) and test.csv."""
     from recengine.evaluation.experiment import Experiment
-    from recengine.evaluation.handout import ANSWERS, handout
+    from recengine.evaluation.handout import ANSWERS, OF_SOME_SPLITS, handout
     from recengine.runtime.export import to_csv
 
     experiment = Experiment(ratings, **engine_options(ratings, given))
@@ -34,6 +34,12 @@ def split(
         (output := output.expanduser()).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OptionError(f'Cannot make the folder "{output}": {error.strerror}.') from None
+    for name in OF_SOME_SPLITS:
+        if name not in tables and (output / name).exists():
+            raise OptionError(
+                f'"{output / name}" is from another split, and may give away the answers to this '
+                "one. Remove it, or choose another folder."
+            )
     check_outputs([output / name for name in tables], inputs_of(context))
     for name, table in tables.items():
         write_file(output / name, to_csv(table, for_programs=True))

@@ -1,6 +1,6 @@
 """Every item that is known, rated or not, with its title and its attributes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,8 @@ class Catalogue:
     """By name, a value an item, or null: numbers, flags, times, text, or lists of tags."""
     chosen: tuple[str, ...] | None = None
     """The attributes to learn from, if a person has named them."""
+    genres_name: str = GENRES
+    """The attribute that `genres=` filters by, which a shop may call "category"."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -32,7 +34,9 @@ class Catalogue:
         listed = pa.array(rows, mask=rows == UNKNOWN)
         titles = None if self.ids.titles is None else self.ids.titles.take(listed)
         attributes = {name: column.take(listed) for name, column in self.attributes.items()}
-        return Catalogue(Ids("item", ids.text, titles, ids.preferred), attributes, self.chosen)
+        return replace(
+            self, ids=Ids("item", ids.text, titles, ids.preferred), attributes=attributes
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """A row an item: its id, its title if there are titles, and its attributes."""
@@ -41,7 +45,9 @@ class Catalogue:
 
     def genres(self, items: Codes | None = None) -> pd.Series:
         """A row for each genre of each item, indexed by the item's code or its place in `items`."""
-        lists = self.attributes.get(GENRES, pa.nulls(len(self), pa.list_(pa.large_string())))
+        lists = self.attributes.get(
+            self.genres_name, pa.nulls(len(self), pa.list_(pa.large_string()))
+        )
         lists = lists if items is None else lists.take(items)
         places = np.asarray(pc.list_parent_indices(lists))
         return pc.list_flatten(lists).to_pandas().set_axis(places)

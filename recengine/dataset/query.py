@@ -13,6 +13,8 @@ from recengine.dataset.ids import Ids, as_text
 from recengine.dataset.ratings import Ratings, require_ratings
 from recengine.dataset.sparse import Sparse, spans
 
+_ENOUGH_TO_SHOW_A_SCALE = 50
+
 NEWCOMER = "you"
 """What stands in a result where a user's id would."""
 
@@ -66,7 +68,7 @@ class Queries:
         source = histories.recoded(histories.user_ids, ratings.catalogue)
         report_skipped(histories.items[ratings.item_ids.codes(histories.items) == UNKNOWN])
         source = replace(source.merged_by(ratings.merge_rule), implicit=ratings.implicit)
-        if ratings.scale.declared or ratings.implicit:
+        if ratings.scale.declared or ratings.implicit or _is_far_outside(ratings, source.values):
             require_on_scale(ratings, *source.log()[1:3])
         users = ratings.if_rated("user", ratings.user_ids.codes(source.user_ids.text))
         return cls(users, source, np.arange(len(users), dtype=np.int32), False)
@@ -131,3 +133,10 @@ class Queries:
         own = slice(*source.by_user.starts[row : row + 2])
         kept[own] = source.item_codes[own] != item
         return replace(self, source=source.subset(kept), as_fitted=False)
+
+
+def _is_far_outside(ratings: Ratings, values: Floats) -> bool:
+    """A scale that goes by the values may lack a star, but not its whole length again."""
+    low, high = ratings.scale
+    far = (values < 2 * low - high) | (values > 2 * high - low)
+    return len(ratings) >= _ENOUGH_TO_SHOW_A_SCALE and high - low > 1 and bool(far.any())

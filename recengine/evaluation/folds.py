@@ -36,6 +36,12 @@ class Fold:
     def __iter__(self) -> Iterator[Ratings]:
         return iter((self.train, self.test))
 
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, side: int) -> Ratings:
+        return (self.train, self.test)[side]
+
     @property
     def known(self) -> Ratings:
         """What the tested users are known to have had."""

@@ -10,6 +10,7 @@ from recengine.evaluation.folds import Fold, Folds
 from recengine.runtime.export import to_csv
 
 ANSWERS = "test.csv"
+OF_SOME_SPLITS = HISTORY, NEW_ITEMS = "history.csv", "new-items.csv"
 
 
 def handout(folds: Folds, for_lists: bool = False) -> dict[str, pd.DataFrame]:
@@ -42,7 +43,10 @@ def _tables(fold: Fold, for_lists: bool) -> dict[str, pd.DataFrame]:
     pairs = fold.test.users.to_frame(index=False, name=USER) if for_lists else test
     tables = {"train.csv": fold.train.events()}
     if fold.history is not None:
-        tables["history.csv"] = fold.history.events()
+        tables[HISTORY] = fold.history.events()
     if fold.new_items is not None:
-        tables["new-items.csv"] = fold.test.items.to_frame(index=False)
-    return tables | {"pairs.csv": pairs.drop(columns=RATING, errors="ignore"), ANSWERS: test}
+        tables[NEW_ITEMS] = fold.test.items.to_frame(index=False)
+    tables |= {"pairs.csv": pairs.drop(columns=RATING, errors="ignore"), ANSWERS: test}
+    # Under this heading, counts are read back as counts.
+    heading = {RATING: "count"} if fold.train.implicit else {}
+    return {name: table.rename(columns=heading) for name, table in tables.items()}

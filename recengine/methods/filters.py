@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 
 from recengine.dataset.arrays import Flags
 from recengine.dataset.catalogue import Catalogue
-from recengine.dataset.columns import GENRES
 from recengine.dataset.ids import OneOrMany
 from recengine.dataset.ratings import Ratings, require_ratings
 from recengine.errors import OptionError
@@ -116,7 +115,7 @@ def _has_genre(ratings: Ratings, genres: list[str]) -> Flags:
     for genre in genres:
         if str(genre).casefold() not in map(str.casefold, known):
             raise unknown_name("genre", genre, known)
-    return _has_value(ratings.catalogue, GENRES, genres)
+    return _has_value(ratings.catalogue, ratings.catalogue.genres_name, genres)
 
 
 def _has_value(catalogue: Catalogue, name: str, wanted: list[Any]) -> Flags:
@@ -127,7 +126,7 @@ def _has_value(catalogue: Catalogue, name: str, wanted: list[Any]) -> Flags:
         raise unknown_name("attribute", str(name), catalogue.attributes)
     column = catalogue.attributes[name]
     owners = np.arange(len(column))
-    if pa.types.is_list(column.type):
+    if is_tags := pa.types.is_list(column.type):
         owners, column = np.asarray(pc.list_parent_indices(column)), column.flatten()
     cells, is_filled = (
         column.to_pandas(),
@@ -139,6 +138,8 @@ def _has_value(catalogue: Catalogue, name: str, wanted: list[Any]) -> Flags:
     def holds(sign: str, value: Any) -> Flags:
         if sign == "!=":  # an item with several tags must have none that is this one
             return is_filled & ~holds("", value)
+        if is_tags and len(parts := re.split(r"\s*[|,;]\s*", str(value))) > 1:  # "Toys, Games"
+            return np.asarray(np.all([holds("", part) for part in parts], axis=0))
         passing = _COMPARISONS[sign](cells, _like(column.type, name, value))
         return np.bincount(owners, passing, len(catalogue)) > 0
 

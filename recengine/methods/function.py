@@ -44,6 +44,8 @@ class FunctionMethod(Method[Parameters]):
         if queries.moments is not None:
             pairs[TIMESTAMP] = queries.moments
         train = self.ratings.to_frame()
+        if TIMESTAMP in train and TIMESTAMP not in pairs:  # a list is for the end of training
+            pairs[TIMESTAMP] = train[TIMESTAMP].max()
         if not queries.as_fitted:
             given = queries.source.to_frame()
             own, others = given[USER].isin(pairs[USER]), ~train[USER].isin(pairs[USER])

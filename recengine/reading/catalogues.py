@@ -41,7 +41,6 @@ class Description(NamedTuple):
     labels: list[str]
     """Of all columns but the ids."""
     title: str | None
-    genres: str | None
 
 
 def describe(
@@ -68,14 +67,21 @@ def describe(
     )
     used = {key, *titles, *genres, *flags}
     attributes = {
-        table.labels[c]: table.cells(c) for c in survey.all if c not in used and table.variety(c)
+        table.labels[c]: table.cells(c)
+        for c in survey.all
+        if c not in used and table.variety(c) and not survey.is_frame_index(c)
     }
     title_text = _expanded(table.cells(*titles)) if titles else None
     return Description(
-        _catalogue(_ids(table, key), title_text, genre_text, attributes),
+        _catalogue(
+            _ids(table, key),
+            title_text,
+            genre_text,
+            attributes,
+            table.labels[genres[0]] if genres and table.names else GENRES,
+        ),
         [table.labels[column] for column in survey.all if column not in (key, *flags)],
         table.label(*titles) or None,
-        table.label(*genres) or None,
     )
 
 
@@ -106,7 +112,11 @@ def _size(cells: Cells) -> int:
 
 
 def _catalogue(
-    ids: pa.Array, titles: pa.Array | None, genres: pa.Array | None, attributes: dict[str, Cells]
+    ids: pa.Array,
+    titles: pa.Array | None,
+    genres: pa.Array | None,
+    attributes: dict[str, Cells],
+    genres_name: str,
 ) -> Catalogue:
     """From a row an item. Of two rows for one item the same wins, whichever comes first."""
     texts = [titles, genres, *map(_expanded, attributes.values())]
@@ -117,9 +127,9 @@ def _catalogue(
     rows = order[~ordered.duplicated() & (ordered != "")]
     typed = {name: _typed(cells.text).take(cells.codes[rows]) for name, cells in attributes.items()}
     if genres is not None and (tags := _tags(genres.take(rows), "|,;")).null_count < len(rows):
-        typed = {GENRES: tags} | typed
+        typed = {genres_name: tags} | typed
     named = None if titles is None else as_text(_filled(titles).take(rows))
-    return Catalogue(Ids("item", as_text(ids.take(rows)), named), typed)
+    return Catalogue(Ids("item", as_text(ids.take(rows)), named), typed, None, genres_name)
 
 
 def _filled(text: pa.Array) -> pa.Array:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recengine.dataset.attributes import attribute_uses
-from recengine.dataset.columns import GENRES, RATING, TIMESTAMP, TITLE
+from recengine.dataset.columns import RATING, TIMESTAMP, TITLE
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.report import Report
 from recengine.dataset.scale import Scale
@@ -32,7 +32,9 @@ def cleaned_csv(ratings: Ratings) -> bytes:
         again = load_into(Report(), io.BytesIO(plain), None, LIMITS, {})
         if _options(again) == options and _table(again).equals(table):
             return plain
-    if set(ratings.catalogue.attributes) - {GENRES}:  # an attribute may have any name
+    if set(ratings.catalogue.attributes) - {
+        ratings.catalogue.genres_name
+    }:  # an attribute may have any name
         options |= {"user_column": 1, "item_column": 2, "rating_column": 3}
         options["time_column"] = NONE if ratings.timestamps is None else TIMESTAMP
         options["title_column"] = NONE if ratings.item_ids.titles is None else TITLE
@@ -46,7 +48,7 @@ def _table(ratings: Ratings) -> pd.DataFrame:
     if titles is not None:
         table[TITLE] = titles.take(items).to_pandas()
     for name, why_left_out in attribute_uses(ratings).items():
-        if name == GENRES or not why_left_out:
+        if name == ratings.catalogue.genres_name or not why_left_out:
             column = ratings.catalogue.attributes[name]
             if pa.types.is_list(column.type):
                 column = pc.binary_join(column, pa.scalar("|", column.type.value_type))

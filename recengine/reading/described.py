@@ -11,7 +11,7 @@ import pyarrow as pa
 from recengine.dataset.arrays import UNKNOWN
 from recengine.dataset.attributes import attribute_uses
 from recengine.dataset.catalogue import Catalogue
-from recengine.dataset.columns import GENRES, ITEM, TITLE
+from recengine.dataset.columns import ITEM, TITLE
 from recengine.dataset.ids import Ids, as_text
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.report import Report
@@ -108,10 +108,9 @@ def described(
         report.chosen |= {TITLE: first.title} if first.title else {}
         report.decisions.append(_summary(source, first.title, ratings))
     if options.attributes:
-        genres = {each.genres: GENRES for each in found.values() if each.genres}
-        names = {name: name for name in (*ratings.catalogue.attributes, TITLE)} | genres
-        places = () if options.attributes == NONE else found_among(list(names), options.attributes)
-        chosen = tuple(sorted({list(names.values())[place] for place in places}))
+        names = [*ratings.catalogue.attributes, TITLE]
+        places = () if options.attributes == NONE else found_among(names, options.attributes)
+        chosen = tuple(sorted({names[place] for place in places}))
         ratings = replace(ratings, catalogue=replace(ratings.catalogue, chosen=chosen))
     if ratings.catalogue.attributes:
         report.attributes = attribute_uses(ratings)
@@ -169,7 +168,8 @@ def _merged(catalogues: list[Catalogue]) -> Catalogue:
     if len(catalogues) == 1:
         return catalogues[0]
     first, second = (each.on(catalogues[0].ids.union(catalogues[1].ids)) for each in catalogues)
-    return replace(first, attributes=second.attributes | first.attributes)
+    genres = (first if first.genres_name in first.attributes else second).genres_name
+    return replace(first, attributes=second.attributes | first.attributes, genres_name=genres)
 
 
 def _summary(source: str, title: str | None, ratings: Ratings) -> str:

@@ -314,16 +314,8 @@ def _guessed(survey: Survey, reading: Reading, vaguely: bool = True) -> list[Col
 
 def _left_over(survey: Survey, reading: Reading) -> list[int]:
     used = {*reading.user, *reading.item, *reading.values, reading.time}
-    return [
-        c for c in survey.all if c not in used and survey.filled(c) and not _is_index(survey, c)
-    ]
-
-
-def _is_index(survey: Survey, column: int) -> bool:
-    """Row numbers in the first place, or the index of a DataFrame, which has no name."""
-    if survey.table.names and not survey.table.name(column):
-        return survey.variety(column) == 1
-    return not column and survey.counts_rows(column)
+    rest = [c for c in survey.all if c not in used and survey.filled(c)]
+    return [c for c in rest if not survey.is_frame_index(c) and (c or not survey.counts_rows(c))]
 
 
 def _numeric(survey: Survey, reading: Reading) -> list[int]:

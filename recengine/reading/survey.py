@@ -145,6 +145,10 @@ class Survey:
             or each.min() / 2 <= middle <= each.max() * 2
         ]
 
+    def is_frame_index(self, column: int) -> bool:
+        """It has no name among columns that have, and no value twice."""
+        return bool(self.table.names and not self.table.name(column) and self.variety(column) == 1)
+
     def counts_rows(self, column: int) -> bool:
         """Whether it holds the numbers from 0 or 1 up, each once."""
         numbers = self.numbers(column)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from recengine.dataset.arrays import Codes, Floats
-from recengine.dataset.columns import GENRES
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.summaries import busiest
 from recengine.neighbours.measures import prepare
@@ -21,7 +20,7 @@ def starters(ratings: Ratings) -> list[str]:
     """The ids of the most rated items, in an order in which each is unlike those just before."""
     items = busiest(ratings, "item", _WELL_KNOWN)
     likeness = grid(prepare(ratings, "item", "jaccard"), items, items)[0]
-    if GENRES in ratings.catalogue.attributes:
+    if ratings.catalogue.genres_name in ratings.catalogue.attributes:
         likeness = (likeness + _shared_genres(ratings, items)) / 2
     fame, crowding = ratings.counts("item")[items] * 1.0, np.zeros(len(items))
     order = []

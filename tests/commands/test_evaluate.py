@@ -205,3 +205,13 @@ def test_several_files_are_repeated_by_the_command_and_in_python(file, monkeypat
     )
     exec(python_lines(first, sources_of(first.experiment)), names := {})
     pd.testing.assert_frame_equal(figures(names["result"].table), figures(first.table))
+
+
+def test_a_split_of_counts_reads_back_as_counts_and_leaves_no_other_splits_file(tmp_path):
+    MILK.to_csv(file := tmp_path / "orders.csv", index=False)
+    words = "split", file, "--output", tmp_path / "out", "--split", "time"
+    assert run(*words)[0] == 0
+    train = rec.load(tmp_path / "out" / "train.csv")
+    assert train.digest == rec.split(rec.load(file), "time")[0][0].digest
+    (tmp_path / "out" / "history.csv").touch()
+    assert "is from another split" in run(*words)[0]

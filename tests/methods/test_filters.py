@@ -111,3 +111,19 @@ def test_lists_carry_columns_of_the_catalogue(model):
     ]
     with pytest.raises(rec.OptionError, match='Did you mean "price"'):
         model.recommend("Ana", columns="prices")
+
+
+def test_a_shops_category_keeps_its_name_and_serves_as_genres():
+    items = b'item,title,category\n1,Mug,Kitchen\n2,Ball,"Toys, Games"\n3,Doll,Toys\n'
+    model = rec.method("popular").fit(rec.load(io.BytesIO(RATINGS), items=io.BytesIO(items)))
+    assert listed(model, where={"category": "Toys"}) == listed(model, genres="toys") == "23"
+    assert listed(model, where={"category": "Toys, Games"}) == "2"
+
+
+def test_reasons_follow_the_history_that_was_given(movielens):
+    model, mine = rec.method("item-knn").fit(movielens), {"1": 5, "6": 4, "2571": 1}
+    history = rec.Ratings.from_columns(["new"] * 3, list(mine), list(mine.values()))
+    given = rec.explain_list(model, "new", 3, history=history)
+    pd.testing.assert_frame_equal(given, rec.explain_list(model, mine, 3))
+    with pytest.raises(rec.DataError, match=r"from 0\.5 to 5, not 100"):
+        model.recommend("new", history=rec.Ratings.from_columns(["new"], ["1"], [100]))

@@ -42,5 +42,5 @@ class Strength(NamedTuple):
     def liking(self, values: Floats) -> Floats:
         """The strength with which an item draws its own rater: none, if they disliked it."""
         if self.typical_count is not None:
-            return self(values)
+            return self(values) * (values > 0)
         return self(values) * ~disliked(self.scale, values)
