@@ -72,7 +72,7 @@ def _heat_map(
         hoverongaps=False,
     )
     drawn = figure(
-        cells, x=x, y=y, height=(170 if width <= 5 else 260) + height * (34 if height <= 12 else 16)
+        cells, x=x, y=y, height=(210 if width <= 5 else 260) + height * (34 if height <= 12 else 16)
     )
     small_print = {"tickfont": {"size": 11}}
     upright = {} if with_numbers else {"tickangle": -90}
