@@ -71,9 +71,9 @@ def _heat_map(
         hovertemplate=f"%{{customdata}}<br>{what}: %{{z:.6~f}}<extra></extra>",
         hoverongaps=False,
     )
-    drawn = figure(
-        cells, x=x, y=y, height=(210 if width <= 5 else 260) + height * (34 if height <= 12 else 16)
-    )
+    pixels = (170 if width <= 5 else 260) + height * (34 if height <= 12 else 16)
+    # One title for both axes, as Plotly can put that of the columns among the cells.
+    drawn = figure(cells, x="", y=f"{y} × {x.lower()}", height=pixels)
     small_print = {"tickfont": {"size": 11}}
     upright = {} if with_numbers else {"tickangle": -90}
     drawn.update_xaxes(named_axis(table.columns, _LONGEST_TICK) | small_print | upright)
