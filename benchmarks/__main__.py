@@ -18,6 +18,7 @@ from benchmarks import (
     operations,
     predicting,
     reading,
+    serving,
 )
 from benchmarks.generated import SHAPES, generate, with_times
 from benchmarks.suite import Case, Suite
@@ -37,6 +38,7 @@ SUITES: dict[str, Suite] = {
     "next": next_items.quality,
     "hybrid": hybrid.speed,
     "sasrec": hybrid.beside_sasrec,
+    "serving": serving.under_load,
     "reading": reading.speed,
     "operations": operations.every_method,
     "commands": commands.every_command,
@@ -73,7 +75,7 @@ def benchmark(
         list[str] | None, typer.Option("--suite", help=f"{', '.join(SUITES)}; by default all.")
     ] = None,
     methods: Annotated[
-        list[str] | None, typer.Option("--method", help="For operations and next.")
+        list[str] | None, typer.Option("--method", help="For operations, accuracy, next and serving.")
     ] = None,
     items: Annotated[
         Path | None, typer.Option(help="A file that describes the items of the ratings file.")

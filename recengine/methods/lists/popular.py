@@ -4,12 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats, lookup
+from recengine.dataset.moments import is_date
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.errors import OptionError
 from recengine.explaining.terms import Reasoning, list_terms
 from recengine.methods.base import Method, Scores
-from recengine.methods.lists.phrases import DAY, is_date
+from recengine.methods.lists.phrases import DAY
 from recengine.runtime.parameters import Parameters, usually
 
 

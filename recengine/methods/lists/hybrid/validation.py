@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from recengine.dataset.arrays import Codes, Flags
+from recengine.dataset.moments import is_date
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.methods.lists.hybrid.sequences import event_starts, in_order
-from recengine.methods.lists.phrases import is_date
 
 MOST_QUESTIONS = 12_000
 _MOST_CUTS = 12
