@@ -51,9 +51,13 @@ class Hybrid(Ranker[HybridParameters]):
 
     def cost(self, ratings: Ratings, predictions: int) -> Estimate:
         events, items = len(ratings.log().values), len(ratings.catalogue)
-        ease, questions = self._ease().cost(ratings, 0), min(events / 7, validation.MOST_QUESTIONS)
-        tables = Estimate(50 * events + 16 * min(1_000 * items, 100 * events), 2.5e-6 * events)
-        learning = Estimate(20_000 * questions, (3e-4 + 1e-8 * items) * questions)
+        ease, timed = self._ease().cost(ratings, 0), ratings.timestamps is not None
+        # With times a user is asked several questions, and each has three times the signals.
+        asked = len(ratings.users) * (validation.MOST_CUTS if timed else 1)
+        questions = min(events / 7, asked, validation.MOST_QUESTIONS)
+        tables = Estimate(50 * events + 16 * min(1_000 * items, 100 * events), 1.2e-6 * events)
+        each = 12_000 if timed else 4_000
+        learning = Estimate(each * questions, (1.5e-4 + 1e-8 * items) * questions)
         return Estimate(ease.bytes, 2 * ease.seconds) + tables + learning
 
     def for_any_time(self) -> Self | None:

@@ -12,7 +12,7 @@ from recengine.dataset.sparse import Sparse
 from recengine.methods.lists.hybrid.sequences import event_starts, in_order
 
 MOST_QUESTIONS = 12_000
-_MOST_CUTS = 12
+MOST_CUTS = 12
 _HELD_OUT = 0.15
 _MANY_REPEATS = 0.1
 _FEWEST_FOR_A_PERIOD = 200
@@ -73,7 +73,7 @@ def _latest_moments(ratings: Ratings) -> Validation:
     moments = np.zeros(len(ratings.user_ids), np.int32)
     np.maximum.at(moments, users, back + 1)
     asked = _some(moments > 1)
-    most = np.clip(MOST_QUESTIONS // asked.sum(), 1, _MOST_CUTS)
+    most = np.clip(MOST_QUESTIONS // asked.sum(), 1, MOST_CUTS)
     cuts = asked * np.clip((_HELD_OUT * moments).astype(np.int32), 1, most)
     cuts = cuts[users]
     questions = [
