@@ -76,7 +76,7 @@ def editor(state: View) -> None:
         rows = rows_of(cells)
         ratings = work.keyed(("typed", state.dataset.origin, rows.to_json()), lambda: _read(rows))
     except InputError as error:
-        failure = InputError(str(error))
+        failure = InputError(getattr(error, "question", str(error)))  # it has no options to set
     if not cells.equals(typed) and len(cells) <= _MOST_ROWS:
         state.use(TYPED, replace(state.dataset, ratings=ratings, cells=cells))
     editing["shows"] = state.data_in_link, layout

@@ -75,7 +75,8 @@ def _interval_card(why: Explanation, scale: Scale) -> None:
     if why.interval is None:
         return
     low, high, chance = why.interval
-    caption = f"With a chance of {chance:.0%}, the rating is from {low:.2f} to {high:.2f}."
+    within = f"{low:g}" if low == high else f"from {low:.2f} to {high:.2f}"
+    caption = f"With a chance of {chance:.0%}, the rating is {within}."
     with st.card(f"How sure {literal(why.method)} is", caption=caption):
         chart(interval_line(why, scale), f"The interval of {why.method}")
         if why.interval_worked:

@@ -9,7 +9,6 @@ from dashboard.components.text import literal
 from dashboard.state.links import LONGEST_FILTER, LONGEST_SHOWN_LIST
 from dashboard.state.view import View
 from recengine.dataset.arrays import UNKNOWN
-from recengine.dataset.columns import GENRES
 from recengine.methods.filters import Filters, genre_names, parse_where
 from recengine.runtime.text import listed, quoted
 
@@ -54,7 +53,9 @@ def ask(state: View) -> Asked:
             if genres := st.multiselect("Genres", known, placeholder="Any", **bound):
                 filters["genres"] = genres
         conditions = []
-        if attributes := [name for name in ratings.catalogue.attributes if name != GENRES]:
+        if attributes := [
+            name for name in ratings.catalogue.attributes if name != ratings.catalogue.genres_name
+        ]:
             about = f"The items have: {literal(listed(attributes))}."
             example = "One a line, as in price<=10 or in_stock=true"
             conditions = _lines(state, "where", "Conditions", example, about)

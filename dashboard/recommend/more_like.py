@@ -12,7 +12,7 @@ from dashboard.recommend import lists
 from dashboard.recommend.filters import Asked
 from dashboard.state.view import View
 from recengine.neighbours.measures import MEASURES
-from recengine.recommending.more_like import MEASURE, more_like
+from recengine.recommending.more_like import MEASURE, SHARED, more_like
 from recengine.runtime.text import counted
 
 
@@ -31,7 +31,8 @@ def show(state: View, asked: Asked) -> None:
         show_note(f"There is nothing like {title}. {cause}")
         return
     measure = MEASURES[near[MEASURE].iloc[0]]
-    caption = f"By {measure.name}. {measure.summary}"
+    by_tags = SHARED in near
+    caption = "By their attributes." if by_tags else f"By {measure.name}. {measure.summary}"
     with st.card(f"More like {literal(title)}", caption=caption, key="more-like", width=760):
         for row in near.to_dict("records"):
             shared = f"{counted(row['overlap'], 'user')} {'chose' if ratings.implicit else 'rated'}"
@@ -43,4 +44,5 @@ def show(state: View, asked: Asked) -> None:
                 on_click=state.chosen.update,
                 args=[{"item": row["item"]}],
             )
-            lists.entry(row, f"{shared} both", f"Similarity {row['similarity']:.2f}", follow)
+            below = f"Both have {row[SHARED]}" if by_tags else f"{shared} both"
+            lists.entry(row, below, f"Similarity {row['similarity']:.2f}", follow)

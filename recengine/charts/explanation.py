@@ -28,7 +28,8 @@ def weight_bars(why: Explanation) -> go.Figure:
     damping = why.terms[_is_damping(why)]
     weighted = why.terms.drop(damping.index).dropna(subset=WEIGHT)
     heaviest = weighted.loc[weighted[WEIGHT].abs().nlargest(SHOWN_WEIGHTS).index]
-    said, shares = "rated" if why.neighbour_side else "says", why.predicts_rating
+    shares = why.predicts_rating
+    said = ("rated" if shares else "value") if why.neighbour_side else "says"
     bars = [
         (row.term, row.weight, f" · {said} {round(row.rating, 2):g}")
         for row in heaviest.itertuples()

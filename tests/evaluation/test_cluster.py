@@ -184,7 +184,7 @@ def test_the_commands_use_it_and_never_name_it(cluster, words, tmp_path, gate, m
 def test_the_page_runs_methods_at_once_and_never_names_it(cluster, gate, meanwhile, monkeypatch):
     monkeypatch.setenv("RECENGINE_SCHEDULER", cluster.address)
     entries = [Entry(gate.model), Entry(gate.model.unfitted(sweeps=3))]
-    monkeypatch.setattr(choices, "methods", lambda state: entries)
+    monkeypatch.setattr(choices, "methods", lambda *_: entries)
     both = meanwhile(lambda: (gate.holding(2), gate.open())[0])
     page = Page(dated_ratings(71))
     assert page.tab("Results").dataframe
@@ -199,7 +199,7 @@ def test_the_page_says_that_nobody_answers_and_stores_no_failure(closed_port, mo
     monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", 0.3)
     monkeypatch.setenv("RECENGINE_SCHEDULER", closed_port)
     page = Page(dated_ratings(72))
-    monkeypatch.setattr(choices, "methods", lambda state: [Entry.of("bias")])
+    monkeypatch.setattr(choices, "methods", lambda *_: ["bias"])
     (error,) = page.tab("Results").error
     assert "No Dask scheduler answers" in error.value
     assert "127" not in error.value

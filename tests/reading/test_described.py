@@ -36,7 +36,7 @@ def test_the_title_and_the_attributes_can_be_chosen():
     assert '"url" (a URL)' in str(report)
     ratings = read(RATED, items=file(items), title_column="alias", attributes=["category", "url"])
     assert titles(ratings)["101"] == "A101"
-    assert ratings.catalogue.chosen == ("genres", "url")
+    assert ratings.catalogue.chosen == ("category", "url")
     assert ratings.report.attributes["maker"] == "not chosen"
     assert read(RATED, items=file(items), title_column="none").item_ids.titles is None
     assert read(RATED, items=file(items), attributes="none").catalogue.chosen == ()

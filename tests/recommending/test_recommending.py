@@ -95,7 +95,8 @@ def test_starters_are_well_known_and_more_varied_than_the_most_rated(movielens):
 @pytest.mark.parametrize(
     ("ends", "steps"),
     [
-        ((0.5, 5), [1, 2, 3, 4, 5]),
+        ((0.5, 5), [0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5]),
+        ((1, 5), [1, 2, 3, 4, 5]),
         ((-1, 1), [-1, 0, 1]),
         ((0, 100), [0, 25, 50, 75, 100]),
         ((3.5, 3.5), [3.5]),
