@@ -75,7 +75,8 @@ def benchmark(
         list[str] | None, typer.Option("--suite", help=f"{', '.join(SUITES)}; by default all.")
     ] = None,
     methods: Annotated[
-        list[str] | None, typer.Option("--method", help="For operations, accuracy, next and serving.")
+        list[str] | None,
+        typer.Option("--method", help="For operations, accuracy, next and serving."),
     ] = None,
     items: Annotated[
         Path | None, typer.Option(help="A file that describes the items of the ratings file.")
