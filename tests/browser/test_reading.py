@@ -102,7 +102,7 @@ def test_several_files_are_read_as_one(app):
     app.open().upload([FAULTS / "orders-for-catalogue.csv", FAULTS / "catalogue.csv"])
     app.see("gives titles to 6 of 6 items").see("orders-for-catalogue.csv and 1 more")
     pick(click(app, "Titles and attributes"), "Attributes to learn from", "in_stock")
-    app.see('"genres" (not chosen)')
+    app.see('"category" (not chosen)')
 
 
 def test_an_export_leads_to_a_list(app):
