@@ -106,6 +106,8 @@ def test_similar_items_and_a_prediction(client, model):
     assert why["prediction"] == pytest.approx(total) == pytest.approx(model.score("u1", "i3")[0])
     paths = client.get("/openapi.json").json()["paths"]
     assert set(paths) == {"/recommend", "/similar", "/predict", "/health"}
+    asked = {each["name"]: each["required"] for each in paths["/recommend"]["get"]["parameters"]}
+    assert (asked["user"], asked["among"]) == (True, False)
 
 
 @pytest.mark.parametrize(

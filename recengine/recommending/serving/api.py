@@ -17,6 +17,7 @@ import recengine
 from recengine.errors import InputError, OptionError, UnknownIdError
 from recengine.recommending.serving import messages
 from recengine.recommending.serving.guard import Guard, check_access, refusal
+from recengine.recommending.serving.query_string import QueryString
 from recengine.recommending.serving.watching import Watched
 from recengine.runtime.text import quoted
 
@@ -35,10 +36,11 @@ def application(watched: Watched, token: str | None = None) -> FastAPI:
         ),
     )
     api.add_middleware(Guard, token=token)
+    for_user = QueryString(messages.UserRequest)
 
-    @api.get("/recommend", response_model=messages.ListAnswer)
-    async def list_for_a_user(asked: Annotated[messages.UserRequest, Query()]) -> Response:
-        return JSONResponse(watched.answers.for_user(asked))
+    @api.get("/recommend", response_model=messages.ListAnswer, openapi_extra=for_user.openapi)
+    async def list_for_a_user(request: Request) -> Response:
+        return JSONResponse(watched.answers.for_user(for_user.read(request)))
 
     @api.post("/recommend", response_model=messages.ListAnswer)
     async def list_for_a_history(asked: messages.HistoryRequest) -> Response:
