@@ -13,11 +13,11 @@ from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
 from recengine.reading.entries import VOTES, Entries, times_in
 from recengine.reading.identities import id_text
-from recengine.reading.judge import NOT_RATINGS
 from recengine.reading.limits import Limits
 from recengine.reading.margins import margins
 from recengine.reading.names import SIDES, first_role, side_shown
 from recengine.reading.numbers import read_numbers, read_ratings, read_votes
+from recengine.reading.objections import NOT_RATINGS
 from recengine.reading.options import NONE, OPTIONS, AmbiguousInputError, Options
 from recengine.reading.readings import IN_A_GRID, Reading
 from recengine.reading.survey import Survey
