@@ -7,7 +7,6 @@ import pytest
 import recengine as rec
 from recengine.evaluation.reproducing import python_lines, sources_of
 from recengine.methods.baselines import UserMean
-from recengine.methods.registry import METHODS
 from tests.dataset.test_events import MILK
 from tests.evaluation.helpers import dated_frame, figures, run
 from tests.tables import FILES
@@ -182,9 +181,7 @@ def test_tables_for_a_paper_and_each_users_scores_are_saved(file, tmp_path):
     )
 
 
-def test_a_plugin_is_repeated(file, tmp_path, monkeypatch):
-    monkeypatch.setattr("recengine.methods.plugins.METHODS", methods := dict(METHODS))
-    monkeypatch.setattr("recengine.methods.registry.METHODS", methods)
+def test_a_plugin_is_repeated(file, tmp_path):
     (plugin := tmp_path / "my.py").write_text("def three(train, pairs): return [3] * len(pairs)")
     printed = as_json("evaluate", file, "--plugin", plugin, "--methods", "three")
     assert shlex.split(printed["command"])[2:5] == [str(file), "--plugin", str(plugin)]

@@ -6,7 +6,6 @@ import pytest
 
 import recengine as rec
 from recengine.methods.plugins import PLUGINS
-from recengine.methods.registry import METHODS
 from tests.evaluation.helpers import run
 
 PLUGIN = """
@@ -31,9 +30,7 @@ class Fixed(rec.Method):
 @pytest.fixture
 def plugin(tmp_path):
     (file := tmp_path / "mine.py").write_text(PLUGIN)
-    yield file
-    for name in list(PLUGINS):
-        del METHODS[name], PLUGINS[name]
+    return file
 
 
 def test_a_files_methods_go_by_name(plugin):
