@@ -33,7 +33,8 @@ SUITES: dict[str, Suite] = {
     "bayes": predicting.bayes,
     "accuracy": predicting.accuracy,
     "lists": lists.everyone,
-    "newcomer": lists.newcomer,
+    "ials": lists.beside_implicit,
+    "single": lists.one_at_a_time,
     "ndcg": lists.quality,
     "next": next_items.quality,
     "hybrid": hybrid.speed,
@@ -76,7 +77,7 @@ def benchmark(
     ] = None,
     methods: Annotated[
         list[str] | None,
-        typer.Option("--method", help="For operations, accuracy, next and serving."),
+        typer.Option("--method", help="For operations, accuracy, next, single and serving."),
     ] = None,
     items: Annotated[
         Path | None, typer.Option(help="A file that describes the items of the ratings file.")

@@ -20,10 +20,11 @@ def measure(library: str, task: str, folder: Path) -> dict[str, float]:
     contender = import_module(f"benchmarks.contenders.{library}")
     train, test = (pd.read_parquet(folder / f"{part}.parquet") for part in ("train", "test"))
     few = train.head(_WARM_UP_ROWS)
-    contender.fit_and_predict(task, contender.prepare(few), few.head(50))
+    set_up = getattr(contender, "set_up", lambda task, data: data)
+    contender.fit_and_predict(task, set_up(task, contender.prepare(few)), few.head(50))
     seconds: list[float] = []
     while len(seconds) < _MOST_RUNS and sum(seconds) < _SECONDS_FOR_REPEATS:
-        data = contender.prepare(train)  # anew, so that no run finds anything cached
+        data = set_up(task, contender.prepare(train))  # anew, so that nothing is cached
         start = time.perf_counter()
         result = contender.fit_and_predict(task, data, test)
         seconds.append(time.perf_counter() - start)

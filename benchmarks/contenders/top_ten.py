@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 N = 10
+FIT, EVERYONE, SINGLY = "fit", "everyone's top ten", "1,000 lists, one at a time"
+SINGLE_LISTS = 1_000
 
 
 def judge(lists: pd.DataFrame, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
