@@ -8,6 +8,9 @@ from recengine.dataset.columns import TIMESTAMP
 from recengine.dataset.ratings import Ratings
 from recengine.evaluation import slices
 from recengine.methods.base import AnyMethod
+from recengine.neighbours.measures import DEFAULT_MEASURE, prepare
+from recengine.neighbours.search import NeighbourSelection
+from recengine.neighbours.table import NeighbourTable
 
 
 def precompile() -> None:
@@ -27,6 +30,10 @@ def precompile() -> None:
         _use(rec.method("hybrid").fit(Ratings.from_columns(*(rows[name] for name in rows))))
     for shape, memory in (((60, 20), 64), ((400, 400), 1)):
         rec.method("hybrid", memory=memory).fit(_made_up(*shape))
+    # Only much larger data gets this table.
+    space, selection = prepare(ratings, "item", DEFAULT_MEASURE), NeighbourSelection()
+    if table := NeighbourTable.of(space, selection):
+        table.sums(ratings.by_user.take(np.zeros(1, np.int32)), selection)
     rec.more_like(ratings, "0")
     rec.similarity(ratings, users=["0", "1"])
 

@@ -36,6 +36,10 @@ def as_text(ids: Any) -> pa.Array:
     """One id or many as text, so that 31, 31.0 and "31" are the same id."""
     if isinstance(ids, Ids):
         return ids.text
+    if isinstance(ids, pa.LargeStringArray):
+        return ids
+    if type(ids) in (str, int):  # one list, or one prediction, would feel the steps below
+        return pa.array([str(ids)], pa.large_string())
     if pd.api.types.is_scalar(ids) or isinstance(ids, pa.Scalar | UUID):
         ids = [ids]
     if isinstance(ids, Mapping) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) != 1:
@@ -56,7 +60,7 @@ def as_text(ids: Any) -> pa.Array:
 
 def as_column(text: pa.Array) -> pd.api.extensions.ExtensionArray:
     """For a DataFrame. `to_pandas` takes ten times as long, which a single list would feel."""
-    return pd.arrays.ArrowStringArray(text, dtype=_TEXT)
+    return pd.arrays.ArrowStringArray(pa.chunked_array([text]), dtype=_TEXT)
 
 
 def _one_as_text(one: object) -> str:

@@ -70,6 +70,11 @@ class Sparse(NamedTuple):
 
     def take(self, rows: Codes) -> "Sparse":
         """These rows alone. An `UNKNOWN` one is empty."""
+        if len(rows) == 1 and rows[0] != UNKNOWN:
+            indices, values = self.row(rows[0])
+            return Sparse(
+                frozen(np.array([0, len(indices)]), np.int64), indices, values, self.width
+            )
         starts, entries = spans(self.starts, rows)
         return sparse(starts, self.indices[entries], self.values[entries], self.width)
 

@@ -62,8 +62,12 @@ def batches_for(
         if history is not None:
             raise OptionError("A newcomer's ratings are their history: give one or the other.")
         return [Batch(as_text(NEWCOMER), [(np.arange(1), one_query(ratings, users))])]
-    names = _user_ids(ratings, users).drop_null().unique()
+    names = _user_ids(ratings, users)
+    if len(names) != 1 or names.null_count:
+        names = names.drop_null().unique()
     kinds = [Queries.of_users(ratings, ratings.user_ids.codes(names))]
+    if history is None and 0 < len(names) <= size:
+        return [Batch(names, [(np.arange(len(names)), kinds[0])])]
     kind_of = np.zeros(len(names), np.intp)
     if history is not None:
         given = Queries.of_histories(ratings, history)

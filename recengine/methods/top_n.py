@@ -7,14 +7,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+from pandas.api.internals import create_dataframe_from_blocks
 
-from recengine.dataset.arrays import Codes, Flags, Floats, frozen
+from recengine.dataset.arrays import Codes, Flags, Floats, Offsets, frozen
 from recengine.dataset.columns import ITEM, RANK, SCORE, TITLE, USER
 from recengine.dataset.ids import as_column
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.runtime.kernels import kernel
 from recengine.runtime.parameters import unknown_name
+
+_COLUMNS = pd.Index([USER, RANK, ITEM, SCORE])
+_NO_STARTS, _NO_ITEMS = frozen(np.empty(0), np.int64), frozen(np.empty(0), np.int32)
+_PLACES = np.arange(len(_COLUMNS))[:, None]
 
 
 class Listed(NamedTuple):
@@ -28,16 +33,19 @@ class Listed(NamedTuple):
     def owned_by(self, places: NDArray[np.intp]) -> "Listed":
         return self._replace(owners=places[self.owners])
 
+    @classmethod
+    def joined(cls, parts: list["Listed"]) -> "Listed":
+        if len(parts) == 1:
+            return parts[0]
+        nothing = np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0)
+        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
 
 def top_lists(scores: Floats, seen: Sparse | None, allowed: Flags, n: int) -> Listed:
     """The n best allowed items for each row of `scores`, but for those in that row of `seen`."""
-    if seen is not None:
-        scores[seen.row_codes(), seen.indices] = -np.inf
-    best = np.empty((len(scores), min(n, scores.shape[1])), np.int32)
-    lengths = _best(frozen(scores, np.float64), frozen(allowed, np.bool_), best)
-    rows, places = np.nonzero(np.arange(best.shape[1]) < lengths[:, None])
-    items = best[rows, places]
-    return Listed(rows, places + 1, items, scores[rows, items])
+    starts, skipped = (_NO_STARTS, _NO_ITEMS) if seen is None else seen[:2]
+    scores, allowed = np.ascontiguousarray(scores, np.float64), frozen(allowed, np.bool_)
+    return Listed(*_best(scores, starts, skipped, allowed, min(n, scores.shape[1])))
 
 
 def catalogue_columns(ratings: Ratings, names: str | Iterable[str]) -> dict[str, pa.Array]:
@@ -48,7 +56,7 @@ def catalogue_columns(ratings: Ratings, names: str | Iterable[str]) -> dict[str,
     for name in [names] if isinstance(names, str) else names:
         if name not in known:
             raise unknown_name("catalogue column", name, known)
-        carried[f"item {name}" if name in (USER, RANK, ITEM, SCORE) else name] = known[name]
+        carried[f"item {name}" if name in _COLUMNS else name] = known[name]
     return carried
 
 
@@ -56,27 +64,30 @@ def lists_table(
     ratings: Ratings, names: pa.Array, parts: list[Listed], carried: dict[str, pa.Array]
 ) -> pd.DataFrame:
     """The lists in the order of their owners' `names`."""
-    nothing = Listed(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0))
-    owners, ranks, items, scores = map(np.concatenate, zip(nothing, *parts, strict=True))
-    order = np.argsort(owners, kind="stable")
-    return pd.DataFrame(
-        {
-            USER: as_column(names.take(owners[order])),
-            RANK: ranks[order],
-            ITEM: as_column(ratings.item_ids.text.take(items[order])),
-            SCORE: scores[order],
-            **{name: column.take(items[order]).to_pandas() for name, column in carried.items()},
-        },
-        copy=False,
-    )
+    owners, ranks, items, scores = Listed.joined(parts)
+    if len(parts) > 1:
+        order = np.argsort(owners, kind="stable")
+        owners, ranks, items, scores = owners[order], ranks[order], items[order], scores[order]
+    # The constructor of a DataFrame would take longer than all the rest of a single list.
+    users, ids = as_column(names.take(owners)), as_column(ratings.item_ids.text.take(items))
+    blocks = list(zip((users, ranks[None], ids, scores[None]), _PLACES, strict=True))
+    table = create_dataframe_from_blocks(blocks, pd.RangeIndex(len(items)), _COLUMNS.view())
+    for name, column in carried.items():
+        table[name] = column.take(items).to_pandas()
+    return table
 
 
 @kernel
-def _best(scores: Floats, allowed: Flags, best: Codes) -> Codes:
-    """Fill each row of `best`, and say how far. Of equal scores, the first column leads."""
-    n = best.shape[1]
-    lengths = np.zeros(len(scores), np.int32)
-    kept = np.empty(2 * n + 32, np.int32)
+def _best(
+    scores: Floats, starts: Offsets, seen: Codes, allowed: Flags, n: int
+) -> tuple[Offsets, Offsets, Codes, Floats]:
+    """The columns of `Listed`. Of equal scores, the first column leads."""
+    room, used = len(scores) * n, 0
+    owners, ranks = np.empty(room, np.int64), np.empty(room, np.int64)
+    items, best, kept = np.empty(room, np.int32), np.empty(room), np.empty(2 * n + 32, np.int32)
+    for row in range(len(starts) - 1):
+        for item in seen[starts[row] : starts[row + 1]]:
+            scores[row, item] = -np.inf
     for row in range(len(scores)):
         own, count, bar = scores[row], 0, -np.inf
         for column in range(len(own)):
@@ -86,10 +97,11 @@ def _best(scores: Floats, allowed: Flags, best: Codes) -> Codes:
                 if count == len(kept):
                     count = _keep_best(own, kept, n)
                     bar = own[kept[n - 1]]
-        lengths[row] = count = _keep_best(own, kept[:count], n)
-        for place in range(count):
-            best[row, place] = kept[place]
-    return lengths
+        for place in range(_keep_best(own, kept[:count], n)):
+            owners[used], ranks[used] = row, place + 1
+            items[used], best[used] = kept[place], own[kept[place]]
+            used += 1
+    return owners[:used], ranks[:used], items[:used], best[:used]
 
 
 @kernel

@@ -23,16 +23,18 @@ COUNT, XY, XX, YY = range(SUMS)
 X, Y = range(2)
 
 _CACHE_LINE = 64
-_RANDOM_WRITE_COST = 3  # in sequential writes
 
 
 def new_records(space: Space) -> Floats:
-    """Zeroed records, placed so that none straddles two cache lines."""
-    shape = (2 if space.rule == CORRELATION else 1, space.rows.height, SUMS)
-    size = int(np.prod(shape))
+    return aligned_zeros(2 if space.rule == CORRELATION else 1, space.rows.height)
+
+
+def aligned_zeros(height: int, width: int) -> Floats:
+    """A table of records, placed so that none straddles two cache lines."""
+    size = height * width * SUMS
     memory = np.zeros(size + _CACHE_LINE)
     skip = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
-    return memory[skip : skip + size].reshape(shape)
+    return memory[skip : skip + size].reshape(height, width, SUMS)
 
 
 @kernel
@@ -61,19 +63,11 @@ def accumulate(space: Space, row: int, records: Floats) -> int:
 
 
 @kernel
-def clear(space: Space, row: int, additions: int, records: Floats) -> None:
-    """Undo `accumulate`: in one sweep, or only where it wrote, whichever is less work."""
-    if additions * _RANDOM_WRITE_COST > records.shape[1]:
-        cells = records.reshape(-1)
-        for cell in range(len(cells)):
-            cells[cell] = 0.0
-        return
-    rows, columns = space.rows, space.columns
+def clear(others: Codes, records: Floats) -> None:
     for layer in range(len(records)):
-        for column in rows.indices[rows.starts[row] : rows.starts[row + 1]]:
-            for other in columns.indices[columns.starts[column] : columns.starts[column + 1]]:
-                for lane in range(SUMS):
-                    records[layer, np.uint32(other), lane] = 0.0
+        for other in others:
+            for lane in range(SUMS):
+                records[layer, np.uint32(other), lane] = 0.0
 
 
 @kernel

@@ -24,6 +24,7 @@ _MOST_STEPS_A_BATCH = 30_000_000
 _LEAST_STEPS_A_BATCH = 300_000
 _MOST_NEIGHBOURS_A_BATCH = 200_000
 _STEPS_A_CANDIDATE = 3
+_RANDOM_WRITE_COST = 2  # in sequential writes
 
 
 class NeighbourSelection(NamedTuple):
@@ -179,7 +180,14 @@ def _search(
         while stop < len(rows) and rows[stop] == row:
             wanted += candidates.starts[lists[stop] + 1] - candidates.starts[lists[stop]]
             stop += 1
-        additions = accumulate(space, row, records)
+        # Only the records that will be read have to start from 0.
+        if wanted * _RANDOM_WRITE_COST > len(all_rows):
+            records.reshape(-1)[:] = 0.0
+        else:
+            for own in lists[first:stop]:
+                start, end = candidates.starts[own], candidates.starts[own + 1]
+                clear(candidates.indices[start:end], records)
+        accumulate(space, row, records)
         whole_row = wanted > len(all_rows) and not selection.drop_target
         if whole_row:
             finish(space, row, records, all_rows, scratch)
@@ -215,7 +223,6 @@ def _search(
                 found.overlaps[at] = overlaps[source]
             used += count
             found.starts[query + 1] = used
-        clear(space, row, additions, records)
         first = stop
 
 

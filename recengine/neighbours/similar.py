@@ -140,9 +140,9 @@ def grid(space: Space, rows: Codes, others: Codes) -> Floats:
     others = frozen(others, np.int32)
     tables = np.empty((2, len(rows), len(others)))
     for place, row in enumerate(rows):
-        additions = accumulate(space, row, records)
+        accumulate(space, row, records)
         finish(space, row, records, others, scratch)
-        clear(space, row, additions, records)
+        clear(others, records)
         tables[:, place] = scratch[[0, 2]]
     return tables
 

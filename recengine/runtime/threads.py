@@ -9,8 +9,9 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from contextvars import Context
 from functools import cache
 from typing import TypeVar
 
@@ -54,23 +55,36 @@ one_blas_thread = _OneBlasThread()
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool a process: a forked child has none of its parent's threads."""
-    return ThreadPoolExecutor(THREADS, thread_name_prefix=f"recengine-{process}")
+    return ThreadPoolExecutor(THREADS - 1, thread_name_prefix=f"recengine-{process}")
 
 
 def run_all(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    """`work(task)` for every task, in order, reporting progress. `work` must not call this."""
+    """`work(task)` for every task, in order, reporting progress.
+
+    The caller works too, and the pool helps if it is free. So nobody waits for another's tasks,
+    and a task may have tasks of its own.
+    """
     if len(tasks) == 1:
         return [work(tasks[0])]
-    results: list[Result] = []
-    running: deque[Future[Result]] = deque()
-    try:
-        while len(results) < len(tasks):
-            # Only a few are queued at a time, so that other callers get their turn in the pool.
-            for task in tasks[len(results) + len(running) : len(results) + 2 * THREADS]:
-                running.append(_pool(os.getpid()).submit(work, task))
-            results.append(running.popleft().result())
-            progress.report(len(results) / len(tasks))
-    finally:
-        for future in running:
-            future.cancel()
-    return results
+    waiting, results = deque(range(len(tasks))), {}
+
+    def work_off() -> None:
+        try:
+            while (place := _next(waiting)) is not None:
+                results[place] = Context().run(work, tasks[place])  # whose progress nobody hears
+                progress.report(len(results) / len(tasks))
+        finally:
+            waiting.clear()
+
+    helpers = [_pool(os.getpid()).submit(work_off) for _ in range(min(THREADS, len(tasks)) - 1)]
+    work_off()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[place] for place in range(len(tasks))]
+
+
+def _next(waiting: deque[int]) -> int | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None

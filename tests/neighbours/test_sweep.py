@@ -2,11 +2,14 @@
 
 import tracemalloc
 
+import numba
 import numpy as np
 import pytest
 
 import recengine as rec
-from recengine.neighbours import sweep
+from recengine.neighbours import ordering, sweep, table
+from recengine.neighbours.records import add_below as add
+from tests.tables import random_ratings
 
 
 def rated_twice(items, users=100):
@@ -31,7 +34,7 @@ def test_an_item_is_not_set_against_all_that_the_user_rated(monkeypatch):
     ratings, steps = rated_twice(20_000, users=400), []
     model = rec.method("item-knn").fit(ratings)
     expected = model.recommend("7")  # which also compiles, before anything is replaced
-    accumulate, look = sweep.accumulate, sweep._list_by_looking
+    accumulate, look = ordering.accumulate, ordering._list_by_looking
 
     def counted_additions(*arguments):
         steps.append(accumulate(*arguments))
@@ -42,8 +45,12 @@ def test_an_item_is_not_set_against_all_that_the_user_rated(monkeypatch):
         return look(others, *rest)
 
     monkeypatch.setattr(sweep, "_sweep", sweep._sweep.py_func)
-    monkeypatch.setattr(sweep, "accumulate", counted_additions)
-    monkeypatch.setattr(sweep, "_list_by_looking", counted_looks)
+    monkeypatch.setattr(
+        sweep, "add_below", numba.njit(lambda r, i, y, a, b, k: add(r, i, y, a, b, k))
+    )
+    monkeypatch.setattr(sweep, "in_order", ordering.in_order.py_func)
+    monkeypatch.setattr(ordering, "accumulate", counted_additions)
+    monkeypatch.setattr(ordering, "_list_by_looking", counted_looks)
     among = [*ratings.to_frame().query("user == '7'")["item"], *expected["item"], *range(1_000)]
     assert model.recommend("7", among=among).equals(expected)
     assert 0 < sum(steps) < 3 * len(among)  # the user has rated about 100
@@ -65,3 +72,35 @@ def test_one_list_copies_no_matrix(name, who):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < ratings.values.nbytes / 2
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "k=30",
+        "k=3,similarity=msd",
+        "k=2,min_k=30,negative=true",
+        "similarity=jaccard,min_overlap=9",
+    ],
+)
+def test_the_table_of_neighbours_changes_no_list(settings, monkeypatch):
+    ratings = random_ratings(0, users=40, items=90)
+    model = rec.method(f"item-knn:{settings}").fit(ratings)
+    people = [*ratings.users, {"i0": 5, "i1": 1, "i7": 2}]
+    expected = [model.recommend(who, 90) for who in people]
+    assert model._tables not in table._KEPT
+    monkeypatch.setattr(table, "FEWEST_RATINGS", 0)
+    for who, listed in zip(people, expected, strict=True):
+        assert model.recommend(who, 90).equals(listed)
+    assert list(table._KEPT) == [model._tables]
+
+
+def test_a_table_that_does_not_fit_is_tried_once(monkeypatch):
+    model, tries = rec.method("item-knn").fit(random_ratings(0, users=40, items=90)), []
+    fill = table._fill
+    monkeypatch.setattr(table, "FEWEST_RATINGS", 0)
+    monkeypatch.setattr(table, "_MOST_BYTES", 2_000)
+    monkeypatch.setattr(table, "_fill", lambda *given: tries.append(fill(*given)))
+    for user in model.ratings.users:
+        assert len(model.recommend(user)) == 10
+    assert tries == [False]

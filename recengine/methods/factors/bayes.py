@@ -126,11 +126,11 @@ class Bayes(FactorModel[BayesParameters]):
         return np.asarray(np.diff(self._new_tags.indptr)[items] > 0)
 
     def _finished(
-        self, total: Floats, people: Queries, items: Codes | None, rows: Codes | None = None
+        self, total: Floats, people: Queries, items: Codes, rows: Codes | None = None
     ) -> Floats:
         """A new item moves toward the person's own ratings of the items that share its tags."""
         scores = super()._finished(total, people, items, rows)
-        if self.same_tags and items is not None and (new := self.judges_by_tags(items)).any():
+        if self.same_tags and (new := self.judges_by_tags(items)).any():
             whose = None if rows is None else rows[new]
             means, weights = self.same_tags.means(people.histories(), items[new], whose)
             scores[..., new] += _PULL_OF_SAME_TAGS * (means - weights * scores[..., new])
@@ -145,7 +145,7 @@ class Bayes(FactorModel[BayesParameters]):
             self._tags_of(asked),
         )
         centres, squares, sums = np.zeros((3, len(rows)))
-        for draw, (means, deviations, _) in self._solved(solved_for, self._noise):
+        for draw, (means, deviations) in self._placed(solved_for, self._noise):
             scored, rated = (
                 draw.tagged(side.take(places), tags) for side in (draw.scored, draw.rated)
             )
@@ -179,8 +179,7 @@ class Bayes(FactorModel[BayesParameters]):
             self._tag_names[tag]: float(effect) * self._spread / len(self._draws)
             for tag, effect in zip(tags, own.data * effects, strict=True)
         }
-        score = self._block(query, np.array([item], np.int32))[0, 0]
-        typical = self._block(query, np.array([UNKNOWN], np.int32))[0, 0]
+        score, typical = self._score_of(query, item), self._score_of(query, UNKNOWN)
         return terms.by_tags(self._wording(query), typical, named, score)
 
     def _wording(self, query: Queries) -> terms.Wording:

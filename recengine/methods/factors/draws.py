@@ -1,4 +1,4 @@
-"""What a factor model keeps of its items, and the regression that places a user among them."""
+"""What a factor model keeps of its items, and how they score."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,18 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from recengine.dataset.arrays import Codes, Floats, Offsets, distinct
-from recengine.methods.factors.least_squares import Regression, pair_products
+from recengine.methods.factors.simd import (
+    LANES,
+    Table,
+    cell,
+    doubled,
+    load,
+    readable,
+    repeat,
+    times_plus,
+    total,
+)
+from recengine.runtime.kernels import kernel
 
 Numbers = NDArray[np.floating]
 
@@ -33,7 +44,13 @@ class Items(NamedTuple):
 
     def score(self, vectors: Numbers, rows: Codes, items: Codes) -> Floats:
         """For each pair of a row of `vectors` and an item."""
-        return self.offsets[items] + pair_products(vectors, rows, self.design, items)
+        scores = np.zeros(len(rows))
+        self.add_scores(vectors, rows, items, scores)
+        return scores
+
+    def add_scores(self, vectors: Numbers, rows: Codes, items: Codes, scores: Floats) -> None:
+        precise = np.ascontiguousarray(vectors, np.float64)
+        _add_scores(precise, rows, readable(self.design), self.offsets, items, scores)
 
 
 class Tagged(NamedTuple):
@@ -77,11 +94,25 @@ class Draw(NamedTuple):
             items.design[places, 1:] = np.float32(items.design[places, 1:]) + added[:, 1:]
         return items
 
-    def regression(self, items: Codes, weights: Floats) -> Regression:
-        design, offsets = self.rated.take(items)
-        return Regression(design, self.cholesky, offsets, weights[items], steady=True)
-
 
 def with_unknown(vectors: Numbers, unknown: Numbers | float = 0.0) -> NDArray[np.float32]:
     """One more row at the end, which the code `UNKNOWN` picks."""
     return np.vstack([vectors, np.broadcast_to(unknown, vectors.shape[1])], dtype=np.float32)
+
+
+@kernel
+def _add_scores(
+    vectors: Floats, rows: Codes, design: Table, offsets: Numbers, items: Codes, scores: Floats
+) -> None:
+    """In double precision, so that a matrix product gives the same. -1 is the last item."""
+    size = design.shape[1]
+    whole = size - size % LANES
+    for pair in range(len(scores)):
+        row, item = rows[pair], items[pair] + len(design) * (items[pair] < 0)
+        sums = doubled(repeat(0.0))
+        for at in range(0, whole, LANES):
+            sums = times_plus(load(vectors, row, at), doubled(load(design, item, at)), sums)
+        score = total(sums) + offsets[np.uint32(item)]
+        for at in range(whole, size):
+            score += vectors[row, at] * cell(design, item, at)
+        scores[pair] += score

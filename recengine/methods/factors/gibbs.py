@@ -1,4 +1,4 @@
-"""Bayesian matrix factorisation, by block Gibbs sampling.
+"""Bayesian matrix factorisation, by Gibbs sampling.
 
 A rating is normal around two biases plus a dot product. Its precision is a common one, times the
 user's, times the item's, each with a gamma prior. A row's bias and factors are normal around a
@@ -17,12 +17,15 @@ from recengine.methods.factors.draws import Draw, Items, Numbers, with_unknown
 from recengine.methods.factors.least_squares import Entries, Regression, Singles
 from recengine.methods.factors.new_items import NewItems
 from recengine.methods.factors.priors import Prior
+from recengine.methods.factors.single_site import redraw, uncorrelated
 from recengine.methods.factors.tag_effects import TagEffects
+from recengine.runtime.threads import run_all
 
 _BURN_IN = 0.2
 _MOST_DRAWS, _FEWEST_DRAWS = 32, 6
 _BYTES_FOR_DRAWS = 40_000_000
 _BYTES_A_RATING = 32
+_ROWS_FOR_TWO_THREADS = 3_000
 
 
 class Posterior(NamedTuple):
@@ -46,8 +49,8 @@ class Side:
         seed: np.random.Generator,
         tags: TagEffects | None = None,
     ) -> None:
-        self._entries, self._features, self._prior, self._random = entries, features, prior, seed
-        self._tags = tags
+        self._entries, self._features, self._prior = entries, features, prior
+        self._tags, self._random = tags, seed.spawn(1)[0]
         self._halves = np.diff(entries.starts) / 2
         self._gram = features[:-1].astype(np.float64).T @ features[:-1]
         self._pull = 1.0
@@ -80,14 +83,21 @@ class Side:
             self._tags.update(self.vectors - self._prior_means, (root**2).sum(0), shifts)
             self._prior_means += self._tags.sums
 
-    def draw_rows(self, other: "Side", common: float) -> float:
-        """Every vector and precision, given the other side. Returns a new common precision."""
-        design, offsets = Items.with_biases(other.vectors)
-        regression = Regression(design, self.cholesky, offsets, other.precisions)
-        weights, prior = common * self.precisions, self._prior
-        solved = regression.solve(self._entries, self._prior_means, weights, self._noise)
-        self.means, self.vectors = solved.means, solved.means + solved.deviations
-        misfits = prior.steadied(solved.misfits, 2 * self._halves)
+    def draw_rows(self, other: "Side", common: float, whole: bool = False) -> float:
+        """Every vector and precision, given the other side. Returns a new common precision.
+
+        Drawing each vector `whole` takes longer, and gives the conditional `means` too.
+        """
+        given, prior = Items.with_biases(other.vectors), self._prior
+        rows = self._entries, self._prior_means, common * self.precisions, self._noise
+        if whole:
+            regression = Regression(given.design, self.cholesky, given.offsets, other.precisions)
+            self.means, deviations, misfits = regression.solve(*rows)
+            self.vectors = self.means + deviations
+        else:
+            regression = uncorrelated(given, self.cholesky, other.precisions, other._halves)
+            misfits = redraw(regression, *rows, self.vectors)
+        misfits = prior.steadied(misfits, 2 * self._halves)
         shapes, rates = prior.shape + self._halves, prior.shape + common * misfits / 2
         self.precisions = self._random.standard_gamma(shapes) / rates
         self.expected_precisions = shapes / rates
@@ -105,7 +115,7 @@ class Side:
     def _noise(self, first: int, count: int) -> Singles:
         """Each run of rows has its own stream, so it does not matter which thread comes first."""
         if first not in self._streams:
-            self._streams[first] = np.random.default_rng([self._seed, int(first)])
+            self._streams[first] = np.random.Generator(np.random.SFC64([self._seed, int(first)]))
         return self._streams[first].standard_normal((count, len(self.cholesky)), np.float32)
 
 
@@ -127,12 +137,14 @@ def sample(
     kept = set(np.linspace(sweeps - 1, int(_BURN_IN * sweeps), count).round())
     draws, fitted, common, common_sum = [], [], 1.0, 0.0
     user_sums, item_sums = np.zeros(len(users.vectors)), np.zeros(len(items.vectors))
+    # On a small table, handing the two priors to the threads would take longer than drawing them.
+    at_once = len(users.vectors) + len(items.vectors) >= _ROWS_FOR_TWO_THREADS
     for sweep in range(sweeps):
-        with progress.step(2 * sweep, 2 * sweeps):
-            items.draw_prior()
-            common = items.draw_rows(users, common)
-        with progress.step(2 * sweep + 1, 2 * sweeps):
-            users.draw_prior()
+        with progress.step(3 * sweep, 3 * sweeps):
+            run_all(_draw_priors, [[items], [users]] if at_once else [[items, users]])
+        with progress.step(3 * sweep + 1, 3 * sweeps):
+            common = items.draw_rows(users, common, whole=sweep in kept)
+        with progress.step(3 * sweep + 2, 3 * sweeps):
             common = users.draw_rows(items, common)
         if sweep in kept:
             unknown, tags = new_items.learn(items.means)
@@ -146,6 +158,11 @@ def sample(
     doubts = np.var(fitted, axis=0, ddof=1)
     item_means *= common_sum / len(draws)
     return Posterior(draws, user_means, item_means, np.mean(fitted, axis=0), doubts)
+
+
+def _draw_priors(sides: list[Side]) -> None:
+    for side in sides:
+        side.draw_prior()
 
 
 def _solve(lower: Numbers, given: Numbers, transposed: str = "N") -> Floats:

@@ -19,10 +19,13 @@ from recengine.runtime.kernels import helper, kernel
 from recengine.runtime.threads import run_all
 
 Singles = NDArray[np.float32]
+Noise = Callable[[int, int], Singles]
+"""Gives standard normal vectors for a run of rows, from the first one's number and their count."""
 
 _GATHERED = 64
 _MOST_TASKS = 64
-_LEAST_WORK_A_TASK = 60_000
+_LEAST_WORK_A_TASK = 200_000
+_LEAST_WORK_TO_SHARE = 15_000
 _WORK_A_ROW = 16
 """In entries."""
 
@@ -42,6 +45,9 @@ class Entries(NamedTuple):
         weights = np.broadcast_to(weights, values.shape)
         return cls(rows.starts, rows.indices, *(frozen(x, np.float32) for x in (values, weights)))
 
+    def of_rows(self, run: slice) -> "Entries":
+        return self._replace(starts=self.starts[run.start : run.stop + 1])
+
 
 class Solved(NamedTuple):
     means: Table
@@ -52,72 +58,74 @@ class Solved(NamedTuple):
 
 
 class Regression:
-    """What the rows have in common. The prior's covariance is `cholesky @ cholesky.T`.
+    """What the rows have in common. The prior's covariance is `root @ root.T`.
 
-    `offsets` and `weights` go by column. `steady` makes the matrix products in double precision,
-    since in single precision a row's last digit depends on how many rows are solved with it.
+    The kernels work on whitened vectors, whose prior covariance is the identity.
     """
 
     def __init__(
         self,
         design: NDArray[np.floating],
-        cholesky: Floats,
-        offsets: NDArray[np.floating],
+        root: Floats,
+        offsets: NDArray[np.floating] | float = 0.0,
         weights: NDArray[np.floating] | float = 1.0,
-        steady: bool = False,
     ) -> None:
-        # The kernel works where the prior's covariance is the identity.
-        self._size = len(cholesky)
-        self._cholesky, self._inverse = (
-            as_padded(square).astype(np.float64 if steady else np.float32, copy=False)
-            for square in (cholesky, np.linalg.inv(cholesky).T)
-        )
-        self._design = np.matmul(design, self._cholesky, out=padded(len(design), self._size))
-        self._columns = np.empty((len(design), 2), np.float32)
-        self._columns[:, 0], self._columns[:, 1] = offsets, weights
+        """`offsets` and `weights` go by column."""
+        self.size = len(root)
+        self._root, self._inverse = as_padded(root), as_padded(np.linalg.inv(root).T)
+        self.design = np.matmul(design, self._root, out=padded(len(design), self.size))
+        self.columns = np.empty((len(design), 2), np.float32)
+        self.columns[:, 0], self.columns[:, 1] = offsets, weights
+
+    def whitened(self, vectors: NDArray[np.floating]) -> Table:
+        return np.matmul(vectors, self._inverse, out=padded(len(vectors), self.size))
+
+    def restore(self, whitened: Table, vectors: Singles) -> None:
+        np.matmul(whitened, self._root.T, out=vectors)
 
     def solve(
         self,
         entries: Entries,
         prior_means: NDArray[np.floating] | None = None,
         weights: NDArray[np.floating] | float = 1.0,
-        noise: Callable[[int, int], Singles] | None = None,
+        noise: Noise | None = None,
     ) -> Solved:
-        """`prior_means` and `weights` go by row.
-
-        To draw too, `noise(first, count)` gives standard normal vectors for a run of rows.
-        """
-        counts = np.diff(entries.starts)
+        """`prior_means` and `weights` go by row. With `noise`, it draws too."""
+        counts, size = np.diff(entries.starts), self.size
         row_weights = frozen(np.broadcast_to(weights, len(counts)), np.float32)
         drawn = 0 if noise is None else len(counts)
         solved = Solved(
-            np.empty((len(counts), self._size), np.float32),
-            np.empty((drawn, self._size), np.float32),
+            np.empty((len(counts), size), np.float32),
+            np.empty((drawn, size), np.float32),
             np.empty(drawn),
         )
 
         def solve_run(run: slice) -> None:
-            means, deviations = padded(run.stop - run.start, self._size), padded(0, self._size)
-            if prior_means is not None:
-                np.matmul(prior_means[run], self._inverse, out=means)
-            if noise is not None:
-                deviations = as_padded(noise(run.start, len(means)))
-            _solve_rows(
-                entries._replace(starts=entries.starts[run.start :]),
-                row_weights[run],
-                self._design,
-                self._columns,
-                self._size,
-                means,
-                deviations,
+            count = run.stop - run.start
+            own = Solved(
+                padded(count, size) if prior_means is None else self.whitened(prior_means[run]),
+                padded(0, size) if noise is None else as_padded(noise(run.start, count)),
                 solved.misfits[run],
-                *(padded(count, self._size) for count in (means.shape[1], _GATHERED, 3)),
             )
-            np.matmul(means, self._cholesky.T, out=solved.means[run])
-            np.matmul(deviations, self._cholesky.T, out=solved.deviations[run])
+            solve_whitened(
+                entries.of_rows(run), row_weights[run], self.design, self.columns, size, own
+            )
+            self.restore(own.means, solved.means[run])
+            self.restore(own.deviations, solved.deviations[run])
 
         run_all(solve_run, tasks(counts))
         return solved
+
+
+def solve_whitened(
+    entries: Entries, weights: Singles, design: Table, columns: Table, size: int, solved: Solved
+) -> None:
+    """In place: the means come in as the prior's, and the deviations as noise.
+
+    `columns` has an offset and a weight for each row of `design`.
+    """
+    scratch = (padded(count, size) for count in (design.shape[1], _GATHERED, 3))
+    _solve_rows(entries, weights, design, columns, size, *solved, *scratch)
 
 
 def seconds_to_solve(entries: int, rows: int, size: int) -> float:
@@ -129,10 +137,9 @@ def seconds_to_solve(entries: int, rows: int, size: int) -> float:
 def tasks(counts: NDArray[np.integer]) -> list[slice]:
     """Runs of rows of about equal work. They depend on the data alone, never on the threads."""
     work = np.cumsum(counts + _WORK_A_ROW)
-    if not len(work):
-        return []
-    pairs = int(np.clip(work[-1] // (2 * _LEAST_WORK_A_TASK), 0, _MOST_TASKS // 2))
-    count = 2 * pairs or (2 if work[-1] > _LEAST_WORK_A_TASK // 4 else 1)
+    if not len(work) or work[-1] <= _LEAST_WORK_TO_SHARE:
+        return [slice(0, len(work))] * bool(len(work))
+    count = 2 * int(np.clip(work[-1] // (2 * _LEAST_WORK_A_TASK), 1, _MOST_TASKS // 2))
     cuts = np.unique([0, *np.searchsorted(work, np.arange(1, count) * work[-1] / count), len(work)])
     return list(map(slice, cuts[:-1], cuts[1:]))
 
@@ -151,7 +158,6 @@ def _solve_rows(
     gathered: Table,
     vectors: Table,
 ) -> None:
-    """`means` comes in as the prior's, and `deviations` as noise."""
     starts, indices, values, weights = entries
     zero, one, drawing = np.float32(0), np.float32(1), len(deviations) > 0
     for place in range(len(means)):
@@ -219,17 +225,3 @@ def _add_solution(
     algebra.solve_upper(upper, count, vectors, _HALFWAY, vectors, _SOLVED)
     for n in range(count):
         add_scaled(target, place, sign * vectors[_SOLVED, n], gathered, n)
-
-
-@kernel
-def pair_products(left: Table, left_rows: Codes, right: Table, right_rows: Codes) -> Floats:
-    """The dot product of each pair of rows, in double precision. -1 is the last row."""
-    products = np.empty(len(left_rows))
-    for pair in range(len(products)):
-        first, second = left[left_rows[pair]], right[right_rows[pair]]
-        even = odd = 0.0
-        for n in range(0, len(first) - 1, 2):
-            even += np.float64(first[n]) * second[n]
-            odd += np.float64(first[n + 1]) * second[n + 1]
-        products[pair] = even + odd + (np.float64(first[-1]) * second[-1] if len(first) % 2 else 0)
-    return products

@@ -5,7 +5,8 @@ model's draws. Given the items, a user's vector is one small regression on their
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,8 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from recengine import progress
-from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, distinct, frozen, places_among
+from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, Offsets, distinct, places_among
 from recengine.dataset.history import History
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
@@ -23,17 +23,20 @@ from recengine.explaining.terms import Reasoning
 from recengine.methods.base import Method, Scores, Settings, lacking_ratings
 from recengine.methods.factors import terms
 from recengine.methods.factors.draws import Draw, Numbers, Tagged
-from recengine.methods.factors.least_squares import Entries, Singles, Solved
+from recengine.methods.factors.fold_in import FoldIn, Placed
+from recengine.methods.factors.least_squares import Entries, Singles
 from recengine.methods.factors.simd import LANES
+from recengine.methods.top_n import Listed
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import Parameters, usually
-from recengine.runtime.threads import one_blas_thread
+from recengine.runtime.threads import one_blas_thread, run_all
 
 MOST_FACTORS = 500
 
-_RECENT: WeakKeyDictionary[object, dict[Hashable, list[tuple[Draw, Solved]]]] = WeakKeyDictionary()
+_RECENT: WeakKeyDictionary[object, dict[Hashable, list[Placed]]] = WeakKeyDictionary()
 """By model. It is kept apart from them, so that it is never saved with one."""
 _MOST_RECENT = 16
+_BLOCKS_A_BATCH = 8
 
 
 def factors_field(default: int) -> int:
@@ -95,6 +98,7 @@ class FactorModel(Method[Settings]):
     def learn(self, ratings: Ratings) -> None:
         """Only users and items with ratings get factors. All others share the tables' last row."""
         _RECENT.pop(self, None)
+        vars(self).pop("_fold_in", None)
         self._user_rows = places_among(ratings.counts("user") > 0)
         self._item_rows = places_among(ratings.counts("item") > 0)
         self._centre, self._spread = self._units(ratings)
@@ -164,68 +168,95 @@ class FactorModel(Method[Settings]):
         factors = np.hstack([each[:, int(self.biased) :] for each in vectors], dtype=np.float64)
         return np.asarray(factors * np.sqrt(self._spread / len(vectors)))
 
-    def _solved(
+    @cached_property
+    def _fold_in(self) -> FoldIn:
+        return FoldIn(self._draws, self._item_weights)
+
+    def _placed(
         self, people: People, noise: Singles | None = None
-    ) -> Iterable[tuple[Draw, Solved]]:
+    ) -> Iterator[tuple[Draw, Placed]]:
         """`noise` has one vector a draw for all, so nobody's draw depends on who else is asked.
 
         A single person is remembered for a while, as a list is followed by its reasons.
         """
-        if people.rows.height != 1:
-            return self._solve(people, noise)
-        given = people.rows.indices, people.rows.values, people.features, people.weights
-        key, recent = (noise is None, *(each.tobytes() for each in given)), _RECENT.get(self, {})
-        if (solved := recent.get(key)) is None:
-            solved = list(self._solve(people, noise))
+        rows, features, weights = people
+        placed: Iterable[Placed] = self._fold_in.place(
+            self._entries(rows), features, weights, noise
+        )
+        if rows.height == 1:
+            given = rows.indices, rows.values, features, weights
+            key, recent = (
+                (noise is None, *(each.tobytes() for each in given)),
+                _RECENT.get(self, {}),
+            )
+            placed = recent.get(key) or list(placed)
             # A new table each time, since other threads may be reading the old one.
-            _RECENT[self] = dict([*recent.items(), (key, solved)][-_MOST_RECENT:])
-        return solved
-
-    def _solve(self, people: People, noise: Singles | None) -> Iterator[tuple[Draw, Solved]]:
-        rated = np.zeros(people.rows.width, bool)
-        rated[people.rows.indices] = True
-        items = np.flatnonzero(rated).astype(np.int32)
-        among_them = frozen((np.cumsum(rated) - 1)[people.rows.indices], np.int32)
-        entries = self._entries(people.rows)._replace(indices=among_them)
-        for number, draw in enumerate(self._draws):
-            shared = None if noise is None else _repeated(noise[number])
-            with one_blas_thread, progress.step(number, len(self._draws)):
-                regression = draw.regression(items, self._item_weights)
-                priors = (people.features @ draw.coefficients).astype(np.float32)
-                solved = regression.solve(entries, priors, people.weights, shared)
-            yield draw, solved
+            _RECENT[self] = dict([*recent.items(), (key, list(placed))][-_MOST_RECENT:])
+        return zip(self._draws, placed, strict=True)
 
     def _vectors_of(self, queries: Queries) -> Iterator[tuple[Draw, Numbers]]:
         if queries.as_fitted and self._vectors is not None:
             return iter([(self._draws[0], self._vectors[self._user_rows[queries.users]])])
-        return ((draw, solved.means) for draw, solved in self._solved(self._people(queries)))
+        return ((draw, placed.means) for draw, placed in self._placed(self._people(queries)))
 
     def score_pairs(self, queries: Queries, items: Codes) -> Scores:
-        (people, rows), (asked, columns) = queries.people(), distinct(items)
-        total, places, tags = np.zeros(len(rows)), self._item_rows[asked], self._tags_of(asked)
-        for draw, vectors in self._vectors_of(people):
-            total += draw.tagged(draw.scored.take(places), tags).score(vectors, rows, columns)
-        scores = self._finished(total, people, items, rows)
+        people, rows = queries.people()
+        scores = self._finished(self._totals(people, rows, items), people, items, rows)
         return Scores(scores, ~(queries.has_history() & self.knows(items)))
+
+    def _totals(self, people: Queries, rows: Codes, items: Codes) -> Floats:
+        """Over the draws, for each pair of a person's row and an item."""
+        total, places, tags = np.zeros(len(rows)), self._item_rows[items], None
+        if (new := places == UNKNOWN).any():
+            asked, columns = distinct(items[new])
+            tags, new_rows, of_new = self._tags_of(asked), rows[new], np.zeros(len(columns))
+        for draw, vectors in self._vectors_of(people):
+            draw.scored.add_scores(vectors, rows, places, total)
+            if tags is not None:
+                tagged = draw.tagged(draw.scored.take(self._item_rows[asked]), tags)
+                tagged.add_scores(vectors, new_rows, columns, of_new)
+        if tags is not None:
+            total[new] = of_new
+        return total
+
+    @property
+    def scores_a_batch(self) -> int:
+        return _BLOCKS_A_BATCH * super().scores_a_batch
+
+    def best_items(self, queries: Queries, allowed: Flags, n: int, exclude_seen: bool) -> Listed:
+        """A block of people a thread."""
+        size, best_items = max(1, super().scores_a_batch // len(allowed)), super().best_items
+        if len(queries) <= size:
+            return best_items(queries, allowed, n, exclude_seen)
+
+        def of_block(places: Offsets) -> Listed:
+            return best_items(queries.take(places), allowed, n, exclude_seen).owned_by(places)
+
+        blocks = np.array_split(np.arange(len(queries)), -(-len(queries) // size))
+        return Listed.joined(run_all(of_block, blocks))
 
     def score_items(self, queries: Queries) -> Floats:
         items = np.arange(len(self.ratings.catalogue), dtype=np.int32)
-        return self._block(queries, None if len(self.ratings.items) == len(items) else items)
-
-    def _block(self, queries: Queries, items: Codes | None) -> Floats:
-        """None stands for all that have a rating."""
-        places = slice(-1) if items is None else self._item_rows[items]
-        tags = None if items is None else self._tags_of(items)
-        total: Floats | float = 0.0
+        if len(queries) == 1:  # preparing the tables for a matrix product would take longer
+            total = self._totals(queries, np.zeros_like(items), items)[None]
+            return self._finished(total, queries, items)
+        places, tags = self._item_rows[items], self._tags_of(items)
+        total, offsets = np.empty((len(queries), len(items))), np.zeros(len(items))
         with one_blas_thread:
-            for draw, vectors in self._vectors_of(queries):
-                design, offsets = draw.tagged(draw.scored.take(places, np.float64), tags)
-                total += vectors @ design.T
-                total += offsets
-        return self._finished(np.asarray(total), queries, items)
+            for number, (draw, vectors) in enumerate(self._vectors_of(queries)):
+                scored = draw.tagged(draw.scored.take(places, np.float64), tags)
+                if number:
+                    total += vectors @ scored.design.T
+                else:
+                    np.matmul(vectors, scored.design.T, out=total)
+                offsets += scored.offsets
+        return self._finished(np.add(total, offsets, out=total), queries, items)
+
+    def _score_of(self, query: Queries, item: int) -> float:
+        return float(self.score_pairs(query, np.array([item], np.int32)).values[0])
 
     def _finished(
-        self, total: Floats, people: Queries, items: Codes | None, rows: Codes | None = None
+        self, total: Floats, people: Queries, items: Codes, rows: Codes | None = None
     ) -> Floats:
         """Scores from the draws' total: for pairs of `rows` and `items`, or a row a person."""
         total *= self._spread / len(self._draws)
@@ -248,7 +279,7 @@ class FactorModel(Method[Settings]):
                 terms.split(draw, person.features[0], history.items, targets, weights, row)
                 for draw in self._draws
             ]
-        score = self._block(query, np.array([item], np.int32))[0, 0]
+        score = self._score_of(query, item)
         history = history._replace(items=self.ratings.with_ratings("item")[history.items])
         own = person.rows.indices == row
         return terms.by_ratings(self._wording(query), parts, history, own, score)
@@ -257,7 +288,3 @@ class FactorModel(Method[Settings]):
         return terms.Wording(
             self.ratings.item_ids, self._centre, self._spread, self.biased, self.predicts_ratings
         )
-
-
-def _repeated(vector: Singles) -> Callable[[int, int], Singles]:
-    return lambda _, count: np.broadcast_to(vector, (count, len(vector)))

@@ -15,7 +15,7 @@ from recengine.methods.factors import sgd_kernels, terms
 from recengine.methods.factors.draws import Draw, Items, Numbers, with_unknown
 from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
 from recengine.methods.factors.sgd_kernels import Learned, Pace
-from recengine.methods.factors.simd import as_padded
+from recengine.methods.factors.simd import as_padded, padded
 from recengine.runtime.parameters import usually
 
 _FIRST_SPREAD = 0.1
@@ -87,7 +87,7 @@ class _GradientModel(FactorModel[Settings]):
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         users, items = self._learn(ratings, random)
-        self._vectors = users = users.astype(np.float32)
+        self._vectors = users = users.astype(np.float32, copy=False)
         some = slice(None, None, 1 + len(ratings) // _NOISE_SAMPLE)
         rows, columns = (
             np.array(codes[some]) for codes in (ratings.user_codes, ratings.item_codes)
@@ -145,13 +145,19 @@ class Svd(_GradientModel[_DescentParameters]):
             # Rarely rated ones stay near 0, so they must not count much for an unknown one.
             tables = learned.users[:, :factors], learned.items[:, :factors]
             return _without_biases(*tables, (ratings.counts("user"), ratings.counts("item")))
-        users = np.column_stack([learned.user_biases, learned.users[:, :factors]])
-        items = np.column_stack([learned.item_biases, learned.items[:, :factors]])
-        return with_unknown(users), Items.with_biases(with_unknown(items))
+        users, design = (np.zeros((count + 1, 1 + factors), np.float32) for count in counts)
+        users[:-1, 0], users[:-1, 1:] = learned.user_biases, learned.users[:, :factors]
+        design[:, 0], design[:-1, 1:] = 1, learned.items[:, :factors]
+        return users, Items(design, np.append(learned.item_biases, np.float32(0)))
 
     def _scattered(self, count: int, random: np.random.Generator) -> Numbers:
-        shape = count, self.parameters.factors
-        return as_padded(_FIRST_SPREAD * random.standard_normal(shape, np.float32))
+        """Uniform, with the spread of Surprise's normal start, which takes three times as long."""
+        table = padded(count, self.parameters.factors)
+        random.random(dtype=np.float32, out=table)
+        table -= 0.5
+        table *= 12**0.5 * _FIRST_SPREAD
+        table[:, self.parameters.factors :] = 0
+        return table
 
     def _descend(self, ratings: Ratings, learned: Learned, random: np.random.Generator) -> None:
         rows, chosen = ratings.by_user, self.parameters

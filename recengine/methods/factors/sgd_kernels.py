@@ -19,6 +19,7 @@ from recengine.methods.factors.simd import (
     store,
     times,
     times_plus,
+    total,
 )
 from recengine.runtime.kernels import helper, kernel
 from recengine.runtime.threads import run_all
@@ -50,9 +51,9 @@ def descend(rows: Sparse, entries: Entries, learned: Learned, pace: Pace, epochs
     Users and items are cut into stripes. Blocks that share neither run at the same time, so no
     two threads touch one vector, and the result is the same on any number of them.
     """
-    stripes = int(
-        np.clip(2 * (np.sqrt(len(rows.values) / _RATINGS_A_BLOCK) // 2), 1, _MOST_STRIPES)
-    )
+    pairs = round(np.sqrt(len(rows.values) / _RATINGS_A_BLOCK) / 2)
+    # Without biases the factors have to agree on the mean first, which separate blocks delay.
+    stripes = int(np.clip(2 * pairs * pace.biased, 1, _MOST_STRIPES))
     shares = np.arange(stripes + 1) / stripes * len(rows.values)
     user_cuts = np.searchsorted(rows.starts, shares)
     item_cuts = np.searchsorted(np.append(0, np.cumsum(np.bincount(rows.indices))), shares)
@@ -60,9 +61,11 @@ def descend(rows: Sparse, entries: Entries, learned: Learned, pace: Pace, epochs
     cuts = np.searchsorted(places, item_cuts[:, None] + np.arange(rows.height) * rows.width)
 
     def block(turn: int, stripe: int) -> None:
-        items = (stripe + turn) % stripes
-        users = user_cuts[stripe], user_cuts[stripe + 1]
-        _descend_block(entries, cuts[items], cuts[items + 1], *users, learned, pace)
+        # Vectors are slow to pass from core to core, so it is the smaller side that goes round.
+        users, items = stripe, (stripe + turn) % stripes
+        users, items = (users, items) if rows.height > rows.width else (items, users)
+        first, last = user_cuts[users : users + 2]
+        _descend_block(entries, cuts[items], cuts[items + 1], first, last, learned, pace)
 
     for turn in range(epochs * stripes):
         with progress.step(turn, epochs * stripes):
@@ -113,18 +116,21 @@ def _visit(
     """A step for each of one user's ratings; theirs is `gain` times as long. Returns their bias."""
     rate, decay, biased = pace
     largest = np.float32(_LARGEST_ERROR)
-    for entry in range(np.uint64(start), np.uint64(stop)):
-        item = np.uint32(indices[entry])
-        error = values[entry] - bias - item_biases[item] - dot(vectors, row, items, item)
+    product = dot(vectors, row, items, np.uint32(indices[start])) if start < stop else bias
+    for entry in range(start, stop):
+        item, following = np.uint32(indices[entry]), indices[min(entry + 1, stop - 1)]
+        error = values[entry] - bias - item_biases[item] - product
         step = rate * min(max(error, -largest), largest)
         bias = decay * bias + biased * step
         item_biases[item] = decay * item_biases[item] + biased * step
+        sums = repeat(0.0)  # the next rating's product, while the user's vector is at hand
         for at in range(0, items.shape[1], LANES):
             own, theirs = load(vectors, row, at), load(items, item, at)
-            store(
-                vectors, row, at, times_plus(repeat(gain * step), theirs, times(repeat(decay), own))
-            )
+            moved = times_plus(repeat(gain * step), theirs, times(repeat(decay), own))
+            sums = times_plus(moved, load(items, following, at), sums)
+            store(vectors, row, at, moved)
             store(items, item, at, times_plus(repeat(step), own, times(repeat(decay), theirs)))
+        product = total(sums)
     return bias
 
 

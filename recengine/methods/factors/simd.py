@@ -1,7 +1,8 @@
 """Sixteen single-precision numbers as one value, for the kernels to compute with at once.
 
 numba does not keep a loop's running vectors in registers by itself. Tables that are read this
-way come from `padded`. Nothing is checked against their bounds.
+way come from `padded`. Nothing is checked against their bounds. numba has no half precision, so
+such a table comes as its bits, from `readable`.
 """
 
 from collections.abc import Callable
@@ -16,6 +17,9 @@ from numpy.typing import NDArray
 
 LANES = 16
 Table = NDArray[np.float32]
+
+TILE = 8
+"""The side of the squares in which `gather_transposed` works."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _CACHE_LINE = 16
@@ -35,18 +39,26 @@ def as_padded(values: NDArray[np.floating]) -> Table:
     return table
 
 
+def readable(table: NDArray[np.floating]) -> NDArray[Any]:
+    """A table in single or half precision, as `load` and `cell` take it."""
+    table = np.ascontiguousarray(table)
+    return table.view(np.int16) if table.dtype == np.float16 else table
+
+
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, number: Any) -> None:
+        super().__init__(f"Lanes({number})")
+        self.number = number
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        number = manager.lookup(kind.number).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(number, LANES))
 
 
-_lanes = _Lanes()
+_lanes, _doubles = _Lanes(types.float32), _Lanes(types.float64)
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -54,29 +66,43 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     return extending.intrinsic(definition)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    table = context.make_array(signature.args[0])(context, builder, args[0])
-    offset = builder.add(builder.mul(args[1], builder.extract_value(table.shape, 1)), args[2])
-    return builder.bitcast(builder.gep(table.data, [offset]), _VECTOR.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, place: Any, lanes: int) -> Any:
+    """`place` is a table of that kind, a row and a column."""
+    table = context.make_array(kind)(context, builder, place[0])
+    offset = builder.add(builder.mul(place[1], builder.extract_value(table.shape, 1)), place[2])
+    vector = ir.VectorType(context.get_value_type(kind.dtype), lanes)
+    return builder.bitcast(builder.gep(table.data, [offset]), vector.as_pointer())
 
 
-def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+def _read(context: Any, builder: Any, kind: Any, place: Any, lanes: int) -> Any:
+    read = builder.load(_address(context, builder, kind, place, lanes), align=2)
+    if kind.dtype != types.int16:
+        return read
+    # Not every processor converts halves, so their bits are moved and the exponent is made up for.
+    bits, singles = (ir.VectorType(each, lanes) for each in (ir.IntType(32), ir.FloatType()))
+    moved = builder.shl(builder.sext(read, bits), bits([13] * lanes))
+    moved = builder.and_(moved, bits([0x8FFF_FFFF] * lanes))
+    return builder.fmul(builder.bitcast(moved, singles), singles([2.0**112] * lanes))
+
+
+def _shuffled(builder: Any, vector: Any, order: list[int], other: Any = None) -> Any:
     mask = ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order)
-    return builder.shuffle_vector(vector, vector, mask)
+    return builder.shuffle_vector(vector, vector if other is None else other, mask)
 
 
 @intrinsic
 def load(_: Any, table: Any, row: Any, column: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4)
+        return _read(context, builder, table, args, LANES)
 
-    return _lanes(table, types.int64, types.int64), generate
+    lanes = _doubles if table.dtype == types.float64 else _lanes
+    return lanes(table, types.int64, types.int64), generate
 
 
 @intrinsic
 def store(_: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[3], _address(context, builder, signature, args), align=4)
+        builder.store(args[3], _address(context, builder, table, args, LANES), align=4)
 
     return types.void(table, types.int64, types.int64, _lanes), generate
 
@@ -86,10 +112,33 @@ def cell(_: Any, table: Any, row: Any, column: Any) -> Any:
     """`table[row, column]`, without the test for negative positions."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args)
-        return builder.load(builder.bitcast(address, ir.FloatType().as_pointer()))
+        return builder.extract_element(_read(context, builder, table, args, 1), ir.IntType(32)(0))
 
     return types.float32(table, types.int64, types.int64), generate
+
+
+@intrinsic
+def gather_transposed(_: Any, table: Any, rows: Any, first: Any, column: Any, target: Any) -> Any:
+    """`target[column + j, first + i] = table[rows[first + i], column + j]`, for one tile."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        codes, (_, _, at, across, _) = context.make_array(rows)(context, builder, args[1]), args
+        vectors = []
+        for n in range(TILE):
+            row = builder.load(builder.gep(codes.data, [builder.add(at, at.type(n))]))
+            place = args[0], builder.sext(row, at.type), across
+            vectors.append(_read(context, builder, table, place, TILE))
+        for span in (1, 2, 4):  # swap the blocks off the diagonal, ever larger ones
+            order = [n + (TILE - span) * bool(n & span) for n in range(TILE)]
+            for n in (n for n in range(TILE) if not n & span):
+                upper, lower = vectors[n], vectors[n + span]
+                vectors[n] = _shuffled(builder, upper, order, lower)
+                vectors[n + span] = _shuffled(builder, upper, [k + span for k in order], lower)
+        for n, vector in enumerate(vectors):
+            place = args[4], builder.add(across, at.type(n)), at
+            builder.store(vector, _address(context, builder, target, place, TILE), align=4)
+
+    return types.void(table, rows, types.int64, types.int64, target), generate
 
 
 @intrinsic
@@ -102,18 +151,25 @@ def repeat(_: Any, number: Any) -> Any:
 
 
 @intrinsic
+def doubled(_: Any, lanes: Any) -> Any:
+    """In double precision, which `times`, `times_plus` and `total` take too."""
+    wide = ir.VectorType(ir.DoubleType(), LANES)
+    return _doubles(_lanes), lambda context, builder, signature, args: builder.fpext(*args, wide)
+
+
+@intrinsic
 def times(_: Any, left: Any, right: Any) -> Any:
-    return _lanes(_lanes, _lanes), lambda context, builder, signature, args: builder.fmul(*args)
+    return left(left, left), lambda context, builder, signature, args: builder.fmul(*args)
 
 
 @intrinsic
 def times_plus(_: Any, left: Any, right: Any, added: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        name = f"llvm.fmuladd.v{LANES}f32"
+        kind = ir.FunctionType(args[0].type, [args[0].type] * 3)
+        name = f"llvm.fmuladd.v{LANES}f{left.number.bitwidth}"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
-    return _lanes(_lanes, _lanes, _lanes), generate
+    return left(left, left, left), generate
 
 
 @intrinsic
@@ -125,4 +181,4 @@ def total(_: Any, lanes: Any) -> Any:
             vector = builder.fadd(*halves)
         return builder.extract_element(vector, ir.IntType(32)(0))
 
-    return types.float32(_lanes), generate
+    return lanes.number(lanes), generate

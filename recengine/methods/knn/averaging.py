@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from recengine.dataset.arrays import Floats, Offsets
+from recengine.dataset.arrays import Codes, Floats, Offsets
 from recengine.neighbours.search import Neighbours
 from recengine.runtime.kernels import kernel
 
@@ -40,6 +40,14 @@ def averages(
                 guess, spreads[row], own[0], own[1], damping, centred
             )
     return values
+
+
+@kernel
+def put_columns(columns: Floats, rows: Offsets, places: Codes, table: Floats) -> None:
+    """`table[np.ix_(rows, places)] = columns.T`, off the GIL."""
+    for n, row in enumerate(rows):
+        for column, place in enumerate(places):
+            table[row, place] = columns[column, n]
 
 
 def in_majority(found: Neighbours, ratings: Floats) -> Floats:

@@ -32,7 +32,13 @@ from recengine.explaining.terms import (
     list_terms,
 )
 from recengine.methods.base import Method, Scores, Settings, lacking_ratings
-from recengine.methods.knn.averaging import average, averages, in_majority, weighted_sums
+from recengine.methods.knn.averaging import (
+    average,
+    averages,
+    in_majority,
+    put_columns,
+    weighted_sums,
+)
 from recengine.methods.knn.centering import Centering
 from recengine.methods.knn.config import (
     KnnConfig,
@@ -45,9 +51,11 @@ from recengine.methods.top_n import Listed, top_lists
 from recengine.neighbours.agreement import estimate_damping
 from recengine.neighbours.cost import searching
 from recengine.neighbours.measures import after_empty_rows, prepare, with_newcomers
+from recengine.neighbours.ordering import fewest_shared
 from recengine.neighbours.pairs import before_shrinkage
 from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
 from recengine.neighbours.sweep import sweep
+from recengine.neighbours.table import NeighbourTable, TableKeeper
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.threads import THREADS
 
@@ -97,7 +105,7 @@ class Neighbourhood(Method[Settings]):
         else:
             self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
             self._row_deviations = self._centering.centred_rows(ratings.by(config.side))
-        damping = config.damping
+        self._tables, damping = TableKeeper(), config.damping
         self.damping = (
             estimate_damping(self._row_deviations, self._deviations) if damping is None else damping
         )
@@ -181,7 +189,7 @@ class Neighbourhood(Method[Settings]):
         def combine(users: Codes, items: Codes, sums: Floats) -> Floats:
             """`sums` has a row for each of the users or items, whichever neighbours come from."""
             if config.combine == "sum":
-                return sums[:, :, 0]
+                return sums[:, :, 0].copy()
             rows, columns = (users, items) if config.side == "user" else (items, users)
             by_row, by_column = self._centering.guess_parts()
             spreads, centred = self._centering.spreads[rows], config.centering != "none"
@@ -191,14 +199,23 @@ class Neighbourhood(Method[Settings]):
             scores[known[batch]] = combine(users[known[batch]], items, sums)
 
         def keep_items(batch: slice, sums: Floats) -> None:
-            scores[np.ix_(known, wanted[batch])] = combine(users[known], wanted[batch], sums).T
+            put_columns(combine(users[known], wanted[batch], sums), known, wanted[batch], scores)
 
         if config.side == "user":
             sweep(self._space, users[known], self._row_deviations, config.selection, keep_users)
+        elif len(known) == 1 and (table := self._table_for(users[known[0]])):
+            rated = self._deviations.take(users[known])
+            keep_items(slice(None), table.sums(rated, config.selection)[wanted])
         elif len(known):
-            rated = self._deviations.take(users[known]).transposed()
+            rated = self._deviations.take(users[known])
+            eligible = self._space.sizes >= fewest_shared(self._space, config.selection)
+            rated = rated.where(eligible[rated.indices]).transposed()
             sweep(self._space, wanted, rated, config.selection, keep_items)
         return scores
+
+    def _table_for(self, user: int) -> NeighbourTable | None:
+        rated = self._deviations.row(user)[0]
+        return self._tables.after_list(self._space, self.config.selection, rated)
 
     def _rows_and_columns(self, pairs: Pairs) -> tuple[Codes, Codes]:
         return (

@@ -9,11 +9,15 @@ from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.methods.factors.als import FIRST_SPREAD, REG_HELP, noise_level
+from recengine.methods.factors.conjugate_gradient import improve
 from recengine.methods.factors.draws import Draw, Items, with_unknown
 from recengine.methods.factors.least_squares import Regression, Singles, seconds_to_solve
 from recengine.methods.factors.model import FactorModel, People, Seeded, epochs_field, factors_field
 from recengine.methods.lists.confidence import Strength
 from recengine.runtime.parameters import usually
+
+_STEPS = 2
+"""Of the conjugate gradient, for each row in each epoch."""
 
 
 class IalsParameters(Seeded):
@@ -72,7 +76,8 @@ class Ials(FactorModel[IalsParameters]):
 
     def _seconds(self, ratings: int, rows: int) -> float:
         chosen = self.parameters
-        return chosen.epochs * seconds_to_solve(2 * ratings, rows, chosen.factors + 1)
+        stepping = chosen.factors * (ratings * 4e-10 + rows * chosen.factors * 1e-10)
+        return chosen.epochs * stepping + seconds_to_solve(ratings, rows, chosen.factors)
 
     def _train(self, ratings: Ratings, random: np.random.Generator) -> None:
         chosen = self.parameters
@@ -80,12 +85,17 @@ class Ials(FactorModel[IalsParameters]):
         sides = [self._entries(rows) for rows in (ratings.by_item, ratings.by_user)]
         shape = len(ratings.users), chosen.factors
         latest: Singles = FIRST_SPREAD * random.standard_normal(shape, np.float32)
-        for turn in range(2 * chosen.epochs):
-            with progress.step(turn, 2 * chosen.epochs):
-                other, precise = latest, latest.astype(np.float64)
+        other, turns = np.zeros((len(ratings.items), chosen.factors), np.float32), 2 * chosen.epochs
+        for turn in range(turns):
+            with progress.step(turn, turns):
+                latest, other, precise = other, latest, latest.astype(np.float64)
                 precision = precise.T @ precise + self.ridge * np.eye(chosen.factors)
                 cholesky = np.linalg.inv(np.linalg.cholesky(precision)).T
-                latest = Regression(other, cholesky, np.zeros(1)).solve(sides[turn % 2]).means
+                regression = Regression(other, cholesky)
+                if turn < turns - 1:
+                    improve(regression, sides[turn % 2], latest, _STEPS)
+                else:  # exactly, so that a score is a sum over the user's ratings
+                    latest = regression.solve(sides[1]).means
         items = Items(with_unknown(other), np.zeros(len(other) + 1))
         typical = latest.mean(0)
         latest[self._liked_nothing(ratings.by_user)] = typical

@@ -44,7 +44,8 @@ def test_no_worse_than_surprise(name, held_out):
     theirs = kinds.get(name, partial(surprise.SVD, biased=False))
     theirs = theirs(random_state=0).fit(rows.build_full_trainset())
     errors = [theirs.predict(row.user, row.item).est - row.rating for row in test.itertuples()]
-    assert error_on(test, rec.method(name).fit(from_rows(train))) < rmse(np.array(errors)) + 0.005
+    ours = [error_on(test, rec.method(name, seed=n).fit(from_rows(train))) for n in range(5)]
+    assert np.mean(ours) < rmse(np.array(errors)) + 0.005  # one seed may be off by as much
 
 
 def test_als_ends_at_a_minimum_of_its_loss():
