@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal
 from uuid import UUID
 
@@ -22,6 +23,7 @@ Id = str | int
 OneOrMany = Id | Iterable[Id]
 
 _TEXT = pd.StringDtype("pyarrow", np.nan)
+_TEXT_IN_ARROW = pa.large_string()
 _NEAR_MATCHES = 3
 _CLOSE = 70
 """Out of 100, for a near match by its spelling."""
@@ -38,8 +40,8 @@ def as_text(ids: Any) -> pa.Array:
         return ids.text
     if isinstance(ids, pa.LargeStringArray):
         return ids
-    if type(ids) in (str, int):  # one list, or one prediction, would feel the steps below
-        return pa.array([str(ids)], pa.large_string())
+    if type(ids) in (str, int):
+        return _of_few([str(ids)])
     if pd.api.types.is_scalar(ids) or isinstance(ids, pa.Scalar | UUID):
         ids = [ids]
     if isinstance(ids, Mapping) or not isinstance(ids, Iterable) or getattr(ids, "ndim", 1) != 1:
@@ -58,9 +60,21 @@ def as_text(ids: Any) -> pa.Array:
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
 
-def as_column(text: pa.Array) -> pd.api.extensions.ExtensionArray:
-    """For a DataFrame. `to_pandas` takes ten times as long, which a single list would feel."""
-    return pd.arrays.ArrowStringArray(pa.chunked_array([text]), dtype=_TEXT)
+def as_column(text: pa.Array, places: NDArray[np.integer]) -> pd.api.extensions.ExtensionArray:
+    """The texts at these places, for a DataFrame; missing at `UNKNOWN`."""
+    if len(places) <= 2 * _FEW and UNKNOWN not in (listed := places.tolist()):
+        taken = _of_few([text[place].as_py() for place in listed])
+    else:
+        taken = text.take(pa.array(places, mask=places == UNKNOWN))
+    return pd.arrays.ArrowStringArray(taken, dtype=_TEXT)
+
+
+def _of_few(texts: list[str]) -> pa.Array:
+    """Arrow's own `array` and `take` would be most of the time of a single list."""
+    encoded = list(map(str.encode, texts))
+    ends = np.array([0, *accumulate(map(len, encoded))], np.int64)
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(_TEXT_IN_ARROW, len(texts), buffers, 0)
 
 
 def _one_as_text(one: object) -> str:
@@ -172,9 +186,7 @@ class Ids:
 
     def ids(self, codes: NDArray[np.integer]) -> pd.Series:
         """Missing for an `UNKNOWN` code."""
-        unknown = codes == UNKNOWN
-        rows = pa.array(codes, mask=unknown) if unknown.any() else codes
-        return pd.Series(as_column(self.text.take(rows)), copy=False)
+        return pd.Series(as_column(self.text, codes), copy=False)
 
     def id(self, code: int) -> str:
         return str(self.text[code].as_py())

@@ -81,10 +81,12 @@ class Queries:
         return replace(self, users=self.users[places], rows=self.rows[places], moments=moments)
 
     def at(self, moments: Floats | None) -> "Queries":
-        return replace(self, moments=moments)
+        return self if moments is self.moments else replace(self, moments=moments)
 
     def people(self) -> tuple["Queries", Codes]:
         """One query for each who asks, without a moment; and which of them each of these is by."""
+        if len(self) == 1:
+            return self.at(None), np.zeros(1, np.int32)
         rows, places = distinct(self.rows)
         users = np.empty(len(rows), np.int32)
         users[places] = self.users

@@ -47,6 +47,8 @@ class Filters(TypedDict, total=False):
 def listable(ratings: Ratings, new_items: bool = False, **filters: Unpack[Filters]) -> Flags:
     """The items that pass. `new_items` says whether those without a rating can be scored."""
     require_ratings(ratings, "A list")
+    if not (filters or new_items):
+        return ratings.counts("item") > 0
     for name in filters.keys() - Filters.__annotations__.keys():
         raise unknown_name("filter", name, Filters.__annotations__)
     counts, among, least = ratings.counts("item"), filters.get("among"), filters.get("min_ratings")

@@ -69,7 +69,7 @@ def lists_table(
         order = np.argsort(owners, kind="stable")
         owners, ranks, items, scores = owners[order], ranks[order], items[order], scores[order]
     # The constructor of a DataFrame would take longer than all the rest of a single list.
-    users, ids = as_column(names.take(owners)), as_column(ratings.item_ids.text.take(items))
+    users, ids = as_column(names, owners), as_column(ratings.item_ids.text, items)
     blocks = list(zip((users, ranks[None], ids, scores[None]), _PLACES, strict=True))
     table = create_dataframe_from_blocks(blocks, pd.RangeIndex(len(items)), _COLUMNS.view())
     for name, column in carried.items():

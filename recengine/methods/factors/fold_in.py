@@ -114,9 +114,9 @@ def _stacked(entries: Entries, copies: int, width: int) -> Entries:
     starts, indices, values, weights = entries
     numbers = np.arange(copies, dtype=np.int32)[:, None]
     return Entries(
-        frozen(np.append(0, starts[1:] + numbers * starts[-1]), np.int64),
+        frozen(np.concatenate([starts[:1], (starts[1:] + numbers * starts[-1]).ravel()]), np.int64),
         frozen((indices + numbers * width).ravel(), np.int32),
-        *(frozen(np.tile(each, copies), np.float32) for each in (values, weights)),
+        *(frozen(each[None].repeat(copies, 0).ravel(), np.float32) for each in (values, weights)),
     )
 
 

@@ -238,7 +238,7 @@ class FactorModel(Method[Settings]):
     def score_items(self, queries: Queries) -> Floats:
         items = np.arange(len(self.ratings.catalogue), dtype=np.int32)
         if len(queries) == 1:  # preparing the tables for a matrix product would take longer
-            total = self._totals(queries, np.zeros_like(items), items)[None]
+            total = self._totals(queries, np.zeros(len(items), np.int32), items)[None]
             return self._finished(total, queries, items)
         places, tags = self._item_rows[items], self._tags_of(items)
         total, offsets = np.empty((len(queries), len(items))), np.zeros(len(items))
