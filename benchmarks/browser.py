@@ -50,6 +50,9 @@ def pages(case: Case) -> Iterator[dict[str, object]]:
         count = f"{len(case.rows):,}"
         yield visit("upload", lambda: app.upload(case.file).see(count).settle())
         for page in _PAGES:
+            if page == "Evaluate":
+                yield _first_results(app)
+                continue
             yield visit(f"open {page}", lambda: app.go(page))  # noqa: B023 - called at once
 
         app.go("Predict")
@@ -59,6 +62,15 @@ def pages(case: Case) -> Iterator[dict[str, object]]:
         app.go("Similarity")
         for label in ("User", "Measure"):
             yield _clicks(app, f"Similarity: change {label}", "The most similar users", label)
+
+
+def _first_results(app: Any) -> dict[str, object]:
+    start = time.time()
+    app.page.get_by_test_id("stTopNavLink").filter(has_text="Evaluate").click()
+    app.page.locator("td").get_by_text("global-mean", exact=True).first.wait_for(state="attached")
+    first = time.time() - start
+    last = app.settle().page.evaluate("window.lastBusy") / 1000 - start
+    return {"step": "open Evaluate: first results", "seconds": first, "slowest": last}
 
 
 def cold_start(case: Case) -> Iterator[dict[str, object]]:

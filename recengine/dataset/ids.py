@@ -63,7 +63,8 @@ def as_text(ids: Any) -> pa.Array:
 def as_column(text: pa.Array, places: NDArray[np.integer]) -> pd.api.extensions.ExtensionArray:
     """The texts at these places, for a DataFrame; missing at `UNKNOWN`."""
     if len(places) <= 2 * _FEW and UNKNOWN not in (listed := places.tolist()):
-        taken = _of_few([text[place].as_py() for place in listed])
+        texts = {place: text[place].as_py() for place in set(listed)}
+        taken = _of_few([texts[place] for place in listed])
     else:
         taken = text.take(pa.array(places, mask=places == UNKNOWN))
     return pd.arrays.ArrowStringArray(taken, dtype=_TEXT)

@@ -116,6 +116,12 @@ class Ratings:
     def mean(self) -> float:
         return float(self.values.mean())
 
+    @cached_property
+    def extremes(self) -> Floats:
+        """The two lowest values and the two highest, in order. It takes two ratings."""
+        ends = [0, 1, -2, -1]
+        return np.partition(self.values, ends)[ends]
+
     @property
     def by_item(self) -> Sparse:
         # Not a cached_property: before Python 3.12 that holds one lock across all instances.

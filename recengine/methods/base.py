@@ -363,7 +363,7 @@ class Method(ABC, Generic[Settings]):
         hidden = hide(ratings, user, item, self.estimate(ratings))
 
         def fit() -> AnyMethod:
-            return self.unfitted().fit(ratings.subset(hidden.training))
+            return self.unfitted().fit(hidden.training())
 
         model = fit() if hidden.fold is None else remember(("without fold", hidden.fold), fit)
         query, code = hidden.query(model.ratings), ratings.item_ids.code(item)
