@@ -7,6 +7,9 @@ import pytest
 
 from tests.browser.driver import App, serve
 
+# No page lives long enough for optimised scripts or an emulated graphics card to pay.
+_THRIFTY = ["--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64", "--disable-gpu"]
+
 
 def _skip_or_fail(reason):
     if os.environ.get("CI"):
@@ -25,7 +28,7 @@ def browser():
         path = next(found, playwright.chromium.executable_path)
         if not os.path.exists(path):
             _skip_or_fail("Chromium is not installed")
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=_THRIFTY)
 
 
 @pytest.fixture(scope="session")
