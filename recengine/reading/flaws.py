@@ -1,102 +1,73 @@
-"""What rules a reading out. Each gives the cause in words, or "" if it has only a no."""
+"""The one test of a reading: does its result look like ratings?
+
+Users and items recur, and the ratings share a scale. A flaw is its cause in words, or "".
+"""
 
 import numpy as np
 
 from recengine.dataset.layouts import ITEM_LISTS, LONG
-from recengine.reading.names import EXACT, SIDES, says_nothing
+from recengine.reading.names import EXACT, POSSIBLE
 from recengine.reading.objections import each_once
-from recengine.reading.options import (
-    Options,
-)
-from recengine.reading.readings import Reading
-from recengine.reading.survey import ENOUGH_ROWS, MANY_COLUMNS, Survey
-from recengine.reading.traits import (
-    MOSTLY,
-    RECURS,
-    SEVERAL,
-    guessed_sides,
-    has_gaps,
-    has_label,
-    is_ragged,
-    item_columns,
-    left_over_columns,
-    numeric_columns,
-    rows_recur,
-    worded_columns,
-)
+from recengine.reading.options import Options
+from recengine.reading.readings import Reading, guessed_sides, item_columns, left_over_columns
+from recengine.reading.survey import ENOUGH_ROWS, MANY_COLUMNS, SEVERAL, Survey
 from recengine.runtime.text import quoted
 
 
 def flaw_of(survey: Survey, options: Options, reading: Reading) -> str | None:
+    """What the person has said is not doubted."""
     if reading.layout == LONG:
         return _long_flaw(survey, options, reading)
-    if options.layout or (options.keep_columns and reading.values):
-        return None if reading.values or reading.item else ""
+    if options.layout or options.keep_columns:
+        return None if reading.values or options.layout == ITEM_LISTS else ""
     return (_list_flaw if reading.layout == ITEM_LISTS else _wide_flaw)(survey, reading)
 
 
 def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None:
-    sides, rated = (reading.user, reading.item), bool(reading.values)
-    given = options.user_column, options.item_column
-    guessed = [
-        side
-        for side, asked in zip(guessed_sides(survey, reading, vaguely=rated), given, strict=True)
-        if side and not asked and not (any(given) and survey.roles[side[0]] in SIDES)
-    ]
-    plain = not guessed and all(survey.meanings[side[0]].rank == EXACT for side in sides)
-    if all(given) or (plain and rated) or (options.feedback and not guessed):
+    sides, rated = (reading.user, reading.item), bool(reading.values or options.feedback)
+    ranks = [survey.meanings[side[0]].rank for side in sides]
+    guessed, left_over = guessed_sides(survey, reading, options), left_over_columns(survey, reading)
+    if options.user_column and options.item_column:
         return None
     most = max(map(survey.filled, (*reading.user, *reading.item, *reading.values)))
-    if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for (c,) in guessed):
+    if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for c in guessed):
         return ""
-    once = [side for side in sides if survey.variety(*side) > RECURS]
-    left_over = left_over_columns(survey, reading)
-    # Little recurs in a few rows, in a test file or in a sample, so there the bare form will do.
-    bare = not left_over and (rated or not guessed or options.feedback)
-    if len(survey.table) < ENOUGH_ROWS or options.feedback:
-        other_meaning = len(once) == 2 and any(survey.meanings[c].role for (c,) in guessed)
-        if plain or (bare and not other_meaning):
-            return None
-    some_recur = all(survey.variety(*side) < 1 for side in sides)
-    if bare and rated and some_recur and guessed != [reading.user]:
+    # A table is about whatever it lists once each, and its other columns only describe that.
+    if (
+        min(ranks) <= POSSIBLE
+        and left_over
+        and (keys := [*filter(survey.is_a_key, (0, *left_over))])
+    ):
+        return each_once(survey, (keys[0],))
+    if not (once := [side for side in sides if not survey.recurs(*side)]):
         return None
-    # A table is about whatever it lists once each, so its other columns only describe that.
-    listed = [c for c in left_over if survey.roles[c] in ("user", "name", "item")]
-    listed += [0] if left_over and not survey.table.names and survey.numbers_the_rows(0) else []
-    if guessed and (keys := [(c,) for c in listed if survey.variety(c) == 1]):
-        return each_once(survey, keys[0])
-    if len(guessed) == 1:
-        (named,) = set(sides) - set(guessed)
-        several = survey.variety(*named) < RECURS * survey.variety(*reading.user, *reading.item)
-        return None if several and not once else each_once(survey, named)
-    if len(once) == 2 or (once and left_over and (guessed or not (plain or rated))):
-        return each_once(survey, *once)
-    # Without names or ratings to go by, only whole lines of ids that recur tell a table from prose.
-    ragged = not survey.filled(survey.all[-1]) and len(survey.all) > 2
-    prose = guessed and not rated and (ragged or min(survey.variety(*s) for s in sides) > MOSTLY)
-    return "" if prose else None
+    # Little recurs in a few rows, in a test file or in a sample, so there the form has to do.
+    few = len(survey.table) < ENOUGH_ROWS or options.feedback
+    if not guessed and min(ranks) == EXACT:
+        return None if rated or few or len(once) < 2 else each_once(survey, *once)
+    some_recur = all(survey.variety(*side) < 1 for side in sides)
+    bare = not left_over and (rated or not guessed)
+    other_meaning = any(survey.meanings[column].role for column in guessed)
+    return (
+        None if bare and (some_recur or (few and not other_meaning)) else each_once(survey, *once)
+    )
 
 
 def _wide_flaw(survey: Survey, reading: Reading) -> str | None:
-    table, numeric = survey.table, numeric_columns(survey, reading)
+    table = survey.table
+    numeric = [c for c in reading.values if survey.may_hold_ratings(c)]
     if len(numeric) < 2:
         return ""
     if len(survey.sharing_a_scale(numeric)) <= len(numeric) / 2:
         names = quoted(*(table.labels[column] for column in numeric))
         return f"The columns of numbers ({names}) do not share a scale."
-    # A header's word for the rating, or rows that recur, outweigh a few columns of numbers.
-    words = [survey.meanings[c].rank for c in survey.best("rating", "count") if survey.roles[c]]
-    recur = rows_recur(survey, reading)
-    least = MANY_COLUMNS if EXACT in words else SEVERAL if words or recur else 0
-    if len(item_columns(survey, reading)) < least or (recur and _names_an_item(survey, reading)):
+    # A header's word for the rating outweighs a few columns of numbers.
+    if {"rating", "count"} & set(survey.roles) and len(item_columns(survey, reading)) < SEVERAL:
         return ""
-    if len(numeric) < MANY_COLUMNS and not (table.names and has_label(survey, reading)):
-        # Up to three numbers in a row are a user, an item and a rating, unless a header denies it.
-        width = len(numeric) + (len(reading.user) or has_gaps(survey, reading))
-        headless = all(says_nothing(table.name(column)) for column in numeric)
-        if (headless and width <= SEVERAL) or not all(map(survey.is_on_a_scale, numeric)):
-            return ""
-    return "" if not table.names and worded_columns(survey, reading) else None
+    # Numbers off the usual scales may be anything, unless names say whose they are and of what.
+    named = reading.user and table.names
+    telling = len(numeric) >= MANY_COLUMNS or named or all(map(survey.is_on_a_scale, numeric))
+    return None if telling else ""
 
 
 def _list_flaw(survey: Survey, reading: Reading) -> str | None:
@@ -116,19 +87,8 @@ def _list_flaw(survey: Survey, reading: Reading) -> str | None:
         filled.shape[1] >= ENOUGH_ROWS / 2
         and not (filled[1:] & ~filled[:-1]).any()
         and repeats.sum() <= filled.sum() / 20
-        and (shared or (numeric and is_ragged(survey, reading)))
+        and (shared or (numeric and survey.is_ragged(reading.item)))
         and not any(map(survey.has_fractions, first))
         and all(survey.is_numeric(c) == numeric for c in first if survey.filled(c))
     )
     return None if lists and survey.variety(*reading.user) == 1 else ""
-
-
-def _names_an_item(survey: Survey, reading: Reading) -> bool:
-    rest = [c for c in survey.all if c not in reading.user]
-    return bool(
-        survey.best(
-            "item",
-            "title",
-            among=[c for c in rest if survey.roles[c] or not survey.is_on_a_scale(c)],
-        )
-    )

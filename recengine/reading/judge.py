@@ -1,39 +1,24 @@
-"""The one test of a reading: does its result look like ratings?
+"""Choosing among the readings that have no flaw. A header's plain word beats a guess.
 
-Users and items recur, the ratings share a scale, and a header's plain word beats a guess from the
-values. One good reading is taken, two get a question, and none gets a refusal.
+One good reading is taken, two get a question, and none gets a refusal.
 """
 
+from collections.abc import Callable
 from enum import IntEnum, auto
 
-from recengine.dataset.layouts import ITEM_LISTS, LONG, USERS_IN_ROWS
+from recengine.dataset.layouts import ITEM_LISTS, LONG
 from recengine.reading.flaws import flaw_of
-from recengine.reading.names import says_nothing
-from recengine.reading.objections import (
-    NO_RATING,
-    check_for_namesakes,
-    check_the_rest,
-    refusal,
-)
-from recengine.reading.options import (
-    NONE,
-    OPTIONS,
-    AmbiguousInputError,
-    Options,
-)
-from recengine.reading.readings import Reading, readings
-from recengine.reading.scales import TOP_OF_SCALE
-from recengine.reading.survey import MANY_COLUMNS, Survey
-from recengine.reading.traits import (
-    SEVERAL,
+from recengine.reading.names import PEOPLE, SIDES, says_nothing
+from recengine.reading.objections import NO_RATING, check_for_namesakes, check_the_rest, refusal
+from recengine.reading.options import NONE, OPTIONS, AmbiguousInputError, Options
+from recengine.reading.readings import (
+    Reading,
     guessed_sides,
-    has_gaps,
-    has_label,
-    is_ragged,
     item_columns,
-    numeric_columns,
-    rows_recur,
+    readings,
 )
+from recengine.reading.scales import TOP_OF_SCALE
+from recengine.reading.survey import MANY_COLUMNS, MOSTLY, SEVERAL, Survey
 
 _TOP_MARK = 100
 _ENOUGH_TO_TELL_IDS = 200
@@ -43,10 +28,12 @@ class Evidence(IntEnum):
     """What speaks for a reading's layout. The header's words and the columns' scale take turns."""
 
     NONE = auto()
+    DOUBTFUL = auto()
+    """The ids of a long table have gaps or do not recur, or those of a wide one recur."""
     POSSIBLE = auto()
-    TWO_COLUMNS = auto()
+    TWO_ITEMS = auto()
     NAMED_SIDES = auto()
-    SEVERAL_COLUMNS = auto()
+    SEVERAL_ITEMS = auto()
     STRONG = auto()
     """The header names user, item and rating, or many columns share a scale."""
     SURE = auto()
@@ -54,58 +41,15 @@ class Evidence(IntEnum):
 
 def best_reading(survey: Survey, options: Options) -> Reading:
     flaws = {reading: flaw_of(survey, options, reading) for reading in readings(survey, options)}
-    good = [reading for reading, flaw in flaws.items() if flaw is None]
-    if not good:
+    if not (good := [reading for reading, flaw in flaws.items() if flaw is None]):
         raise refusal(survey, flaws)
-    wide = next((reading for reading in good if reading.layout == USERS_IN_ROWS), None)
-    evidence = {reading: _evidence(survey, reading, wide) for reading in good}
-    good = [reading for reading in good if evidence[reading] == max(evidence.values())]
+    good = _best(good, lambda reading: (_evidence(survey, options, reading),))
     if len(layouts := {reading.layout for reading in good}) > 1:
-        choices = {
-            name: said for name, said in OPTIONS["layout"].meanings.items() if name in layouts
-        }
+        choices = {layout: OPTIONS["layout"].meanings[layout] for layout in sorted(layouts)}
         raise AmbiguousInputError("What does a row of this table hold?", "layout", choices)
-    return _usual(survey, options, good) if LONG in layouts else good[0]
-
-
-def _evidence(survey: Survey, reading: Reading, wide: Reading | None) -> Evidence:
-    if reading.layout == LONG:
-        if any(guessed_sides(survey, reading)) or (
-            wide and reading.item[0] in numeric_columns(survey, wide)
-        ):
-            return Evidence.POSSIBLE
-        rated = any(survey.roles[column] for column in reading.values)
-        return Evidence.STRONG if rated else Evidence.NAMED_SIDES
-    if reading.layout == ITEM_LISTS:
-        largest = max(survey.numbers(column).max(initial=0) for column in reading.item[:SEVERAL])
-        ragged = is_ragged(survey, reading)
-        if ragged and (wide is None or largest > TOP_OF_SCALE):
-            return Evidence.SURE
-        if wide is None:
-            return Evidence.POSSIBLE
-        # Rows of numbers that could as well be ratings or counts are asked about.
-        return _evidence(survey, wide, wide) if ragged or largest > _TOP_MARK else Evidence.NONE
-    items = len(item_columns(survey, reading))
-    if items >= MANY_COLUMNS:
-        return Evidence.STRONG
-    shown = has_label(survey, reading) or has_gaps(survey, reading)
-    if rows_recur(survey, reading) or not (shown or (items < SEVERAL and survey.table.names)):
-        return Evidence.POSSIBLE
-    return Evidence.SEVERAL_COLUMNS if items >= SEVERAL else Evidence.TWO_COLUMNS
-
-
-def _usual(survey: Survey, options: Options, good: list[Reading]) -> Reading:
-    """Of long readings, the one that custom favours; a question if it favours several."""
-    custom = {reading: _custom(survey, reading) for reading in good}
-    best, *others = (reading for reading in good if custom[reading] == max(custom.values()))
-    for role, field in (("user", "user"), ("item", "item"), ("rating", "values")):
-        columns = dict.fromkeys(getattr(reading, field) for reading in (best, *others))
-        if len(columns) > 1:
-            labels = [",".join(survey.table.labels[c] for c in each) for each in columns if each]
-            choices = dict(zip(labels, labels, strict=True))
-            choices |= {NONE: NO_RATING} if role == "rating" else {}
-            question = f"No one column is clearly the {role} column. Which is it?"
-            raise AmbiguousInputError(question, f"{role}_column", choices)
+    if LONG not in layouts:
+        return good[0]
+    best = _only(survey, _best(good, lambda reading: _custom(survey, options, reading)))
     if not options.user_column:
         check_for_namesakes(survey, best)
     if not options.rating_column:
@@ -113,9 +57,45 @@ def _usual(survey: Survey, options: Options, good: list[Reading]) -> Reading:
     return best
 
 
-def _custom(survey: Survey, reading: Reading) -> tuple[int, int]:
+def _best(good: list[Reading], merit: Callable[[Reading], tuple[int, ...]]) -> list[Reading]:
+    most = max(merits := list(map(merit, good)))
+    return [reading for reading, own in zip(good, merits, strict=True) if own == most]
+
+
+def _evidence(survey: Survey, options: Options, reading: Reading) -> Evidence:
+    if reading.layout == LONG:
+        if not (survey.recurs(*reading.user) and survey.recurs(*reading.item)):
+            return Evidence.DOUBTFUL
+        if guessed := guessed_sides(survey, reading, options):
+            gaps = min(map(survey.filled, guessed)) < max(map(survey.filled, survey.all))
+            return Evidence.DOUBTFUL if gaps else Evidence.POSSIBLE
+        rated = any(survey.meanings[column].role for column in reading.values)
+        return Evidence.STRONG if rated else Evidence.NAMED_SIDES
+    if reading.layout == ITEM_LISTS:
+        largest = max(survey.numbers(column).max(initial=0) for column in reading.item[:SEVERAL])
+        if survey.is_ragged(reading.item):
+            return Evidence.STRONG if 0 < largest <= TOP_OF_SCALE else Evidence.SURE
+        # Rows of numbers that could as well be counts are asked about.
+        return Evidence.STRONG if largest > _TOP_MARK else Evidence.POSSIBLE
+    if len(items := item_columns(survey, reading)) >= MANY_COLUMNS:
+        return Evidence.STRONG
+    labelled = any(
+        survey.meanings[c].role in SIDES or not survey.is_numeric(c) for c in reading.user
+    )
+    nameless = all(says_nothing(survey.table.name(column)) for column in reading.values)
+    if nameless and len(items) + labelled <= SEVERAL and not (labelled and survey.table.names):
+        return Evidence.NONE  # by custom, these are a user, an item and a rating
+    rows = reading.user or survey.best(*PEOPLE)[:1]
+    if rows and survey.variety(*rows) < MOSTLY:
+        return Evidence.DOUBTFUL
+    if not labelled or len(items) < 2:
+        return Evidence.POSSIBLE
+    return Evidence.SEVERAL_ITEMS if len(items) >= SEVERAL else Evidence.TWO_ITEMS
+
+
+def _custom(survey: Survey, options: Options, reading: Reading) -> tuple[int, int]:
     """Ids have no other meaning, and a rating is on a scale and follows the ids."""
-    guessed = [side[0] for side in guessed_sides(survey, reading) if side]
+    guessed = guessed_sides(survey, reading, options)
     ids = -sum(bool(survey.meanings[column].role) for column in guessed)
     # Among many named columns, one of numbers may be anything: a shop, a season, a flag.
     named = [c for c in survey.all if not says_nothing(survey.table.name(c))]
@@ -127,3 +107,16 @@ def _custom(survey: Survey, reading: Reading) -> tuple[int, int]:
     if rating > max(guessed, default=-1):
         return ids, 2 + on_a_scale
     return ids, 1 + (len(survey.table) >= _ENOUGH_TO_TELL_IDS) if on_a_scale else -1
+
+
+def _only(survey: Survey, good: list[Reading]) -> Reading:
+    """A question, where they differ in a column."""
+    for role, field in (("user", "user"), ("item", "item"), ("rating", "values")):
+        columns = dict.fromkeys(getattr(reading, field) for reading in good)
+        if len(columns) > 1:
+            labels = [survey.table.label(*each) for each in columns if each]
+            choices = dict(zip(labels, labels, strict=True))
+            choices |= {NONE: NO_RATING} if role == "rating" else {}
+            question = f"No one column is clearly the {role} column. Which is it?"
+            raise AmbiguousInputError(question, f"{role}_column", choices)
+    return good[0]

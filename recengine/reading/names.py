@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 EXACT, LIKELY, POSSIBLE = 3, 2, 1
-SIDES = ("user", "name", "surname", "item", "title")
+PEOPLE, THINGS = ("user", "name", "surname"), ("item", "title")
+SIDES = (*PEOPLE, *THINGS)
 LABELS = (*SIDES, "index")
 """The roles of a column that can name the rows of a wide table."""
 
@@ -120,7 +121,7 @@ _LONGEST_NAME = 200
 _IDS_LOOKED_AT = 200
 _ITEM_ID = re.compile(r"B0[\dA-Z]{8}|0\d{9}|\d{9}X|tt\d{7,}|.+ \((19|20)\d\d\)")
 """An ASIN, an ISBN, an id of IMDb, or a title with its year."""
-_MADE_UP = re.compile(r"(?i)(_c|v|x|col(umn)? ?|field ?)?\d+|")
+_MADE_UP = re.compile(r"(?i)(_c|v|x|col(umn)? ?|field ?)?\d|")
 
 
 class Meaning(NamedTuple):

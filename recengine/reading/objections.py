@@ -8,13 +8,8 @@ from recengine.reading.options import (
     OnePersonError,
     flag,
 )
-from recengine.reading.readings import Columns, Reading
-from recengine.reading.survey import Survey
-from recengine.reading.traits import (
-    MOSTLY,
-    SEVERAL,
-    left_over_columns,
-)
+from recengine.reading.readings import Columns, Reading, left_over_columns
+from recengine.reading.survey import MOSTLY, SEVERAL, Survey
 from recengine.runtime.text import quoted
 
 NOT_RATINGS = (

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from recengine.dataset.layouts import ITEM_LISTS, ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
 from recengine.errors import OptionError
-from recengine.reading.names import EXACT, LABELS, POSSIBLE, SIDES, first_role, says_nothing
+from recengine.reading.names import (
+    EXACT,
+    LABELS,
+    PEOPLE,
+    POSSIBLE,
+    SIDES,
+    THINGS,
+    first_role,
+    says_nothing,
+)
 from recengine.reading.options import NONE, Options
 from recengine.reading.survey import MANY_COLUMNS, Survey
 
@@ -27,6 +36,30 @@ class Reading(NamedTuple):
     item: Columns
     values: Columns
     time: int | None
+
+
+def guessed_sides(survey: Survey, reading: Reading, options: Options) -> list[int]:
+    """Of the user's column and the item's, those that neither the header nor the person names."""
+    sides = {reading.user[0]: options.user_column, reading.item[0]: options.item_column}
+    # The person may have swapped the two.
+    fitting = (SIDES, SIDES) if any(sides.values()) else (PEOPLE, THINGS)
+    return [
+        column
+        for (column, given), roles in zip(sides.items(), fitting, strict=True)
+        if not given and survey.meanings[column].role not in roles
+    ]
+
+
+def left_over_columns(survey: Survey, reading: Reading) -> list[int]:
+    used = {*reading.user, *reading.item, *reading.values, reading.time}
+    rest = [c for c in survey.all if c not in used and survey.filled(c)]
+    return [c for c in rest if not survey.is_frame_index(c) and (c or not survey.counts_rows(c))]
+
+
+def item_columns(survey: Survey, reading: Reading) -> list[int]:
+    """The columns of a wide table that share a scale, and whose names mean nothing else."""
+    numeric = filter(survey.may_hold_ratings, reading.values)
+    return [c for c in survey.sharing_a_scale(numeric) if not survey.meanings[c].role]
 
 
 def readings(survey: Survey, options: Options) -> Iterator[Reading]:

@@ -17,6 +17,10 @@ ENOUGH_ROWS = 10
 """Fewer rows say too little to overrule a header or custom."""
 MANY_COLUMNS = 5
 """So many on one scale are no coincidence."""
+SEVERAL = 3
+MOSTLY = 0.7
+_RECURS = 0.9
+"""Ids recur if there are fewer distinct ones than this share of their cells."""
 _CELLS_SAMPLED = 50_000
 _FEWEST_ROWS_SAMPLED = 100
 _UNIX_TIMES = [(6e8, 3e9), (6e11, 3e12)]
@@ -73,6 +77,9 @@ class Survey:
         if columns not in self._varieties:
             self._varieties[columns] = self.table.variety(*columns)
         return self._varieties[columns]
+
+    def recurs(self, *columns: int) -> bool:
+        return self.variety(*columns) <= _RECURS
 
     def follows(self, column: int, key: int) -> bool:
         """Whether rows with the same `key` have, for the most part, the same in this column."""
@@ -144,6 +151,19 @@ class Survey:
             or max(middle, np.median(each)) <= TOP_OF_SCALE
             or each.min() / 2 <= middle <= each.max() * 2
         ]
+
+    def may_hold_ratings(self, column: int) -> bool:
+        return len(self.numbers(column)) > 0 and self.roles[column] not in ("summary", "other")
+
+    def is_ragged(self, columns: Iterable[int]) -> bool:
+        return len(set(map(self.filled, columns)) - {0}) > 2
+
+    def is_a_key(self, column: int) -> bool:
+        """It names a person or a thing in each row, and never the same."""
+        numbers = not (self.table.names or column) and self.numbers_the_rows(column)
+        return (numbers or self.roles[column] in ("user", "name", "item")) and self.variety(
+            column
+        ) == 1
 
     def is_frame_index(self, column: int) -> bool:
         """It has no name among columns that have, and no value twice."""

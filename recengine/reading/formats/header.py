@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.dataset.arrays import Codes, Flags
+from recengine.dataset.arrays import Codes, Flags, Floats
 from recengine.dataset.report import Report
 from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import LABELS, first_role, meaning, names_both_sides, sure_role
+from recengine.reading.names import LABELS, SIDES, first_role, meaning, names_both_sides, sure_role
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import AmbiguousInputError, Options
 from recengine.reading.table import Table, texts
@@ -34,6 +34,7 @@ class _Top(NamedTuple):
     filled: Flags
     values: Flags
     """Where a cell is a number or a date."""
+    numbers: Floats
 
 
 def find_table(
@@ -74,12 +75,12 @@ def find_table(
 
 def _top(columns: list[pa.ChunkedArray]) -> _Top:
     if not columns:
-        return _Top([], np.zeros((0, 0), bool), np.zeros((0, 0), bool))
+        return _Top([], np.zeros((0, 0), bool), np.zeros((0, 0), bool), np.zeros((0, 0)))
     text, codes = Cells.of(*(column[:_ROWS_SEARCHED] for column in columns))
     codes = codes.reshape(len(columns), -1).T
-    values = ~np.isnan(read_numbers(text)) | matches(text, DATE)
+    values = ~np.isnan(numbers := read_numbers(text)) | matches(text, DATE)
     words = np.array(text.to_pylist(), object)
-    return _Top(words[codes].tolist(), (words != "")[codes], values[codes])
+    return _Top(words[codes].tolist(), (words != "")[codes], values[codes], numbers[codes])
 
 
 def _is_in_blocks(top: _Top) -> bool:
@@ -167,7 +168,7 @@ def _is_header(top: _Top, start: int, whole: Table) -> bool:
     numeric = below > top.filled[start + 1 :].sum(axis=0) / 2
     if len(first) < 2 or len(whole) < 2:
         return False
-    if not first[0] or sure_role(first[0]) in LABELS or (numeric[0] and not values[0]):
+    if not first[0] or meaning(first[0]).role in LABELS or (numeric[0] and not values[0]):
         # The corner of a wide table, whose columns may well be named by numbers.
         unlike_below = not _recurs(whole, 1)[0] or whole.variety(0) == 1
         return len(set(names)) > 0.9 * len(names) and unlike_below
@@ -177,13 +178,21 @@ def _is_header(top: _Top, start: int, whole: Table) -> bool:
         mostly_words = values.sum() < len(names) / 2
         return bool(mostly_words or first_role(first[0])) and not _recurs(whole, 0)[0]
     if values.any():
-        return False
+        return _heads_smaller_numbers(top, start) and whole.variety(0) == 1
     alone = ~(_recurs(whole, 0) | _recurs(whole, 1))
+    if alone[0] and any(sure_role(name) in SIDES for name in names):
+        return True
     if alone[0] and alone.mean() < _RARE:
         raise AmbiguousInputError(
             f"Does the first row ({quoted(*names)}) name the columns?", "header"
         )
     return False
+
+
+def _heads_smaller_numbers(top: _Top, start: int) -> bool:
+    """As the ids of items do, above their ratings."""
+    own, below = top.numbers[start, 1:], np.nan_to_num(top.numbers[start + 1 :, 1:])
+    return bool((own > 2 * np.abs(below).max(axis=0)).sum() > max(1, len(own) / 2))
 
 
 def _recurs(table: Table, column: int) -> Flags:
