@@ -31,9 +31,8 @@ class Evidence(IntEnum):
     DOUBTFUL = auto()
     """The ids of a long table have gaps or do not recur, or those of a wide one recur."""
     POSSIBLE = auto()
-    TWO_ITEMS = auto()
+    NAMED_ROWS = auto()
     NAMED_SIDES = auto()
-    SEVERAL_ITEMS = auto()
     STRONG = auto()
     """The header names user, item and rating, or many columns share a scale."""
     SURE = auto()
@@ -88,9 +87,7 @@ def _evidence(survey: Survey, options: Options, reading: Reading) -> Evidence:
     rows = reading.user or survey.best(*PEOPLE)[:1]
     if rows and survey.variety(*rows) < MOSTLY:
         return Evidence.DOUBTFUL
-    if not labelled or len(items) < 2:
-        return Evidence.POSSIBLE
-    return Evidence.SEVERAL_ITEMS if len(items) >= SEVERAL else Evidence.TWO_ITEMS
+    return Evidence.NAMED_ROWS if labelled else Evidence.POSSIBLE
 
 
 def _custom(survey: Survey, options: Options, reading: Reading) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """The entries of a table with one rating a row, or with a user and their items in each row."""
 
+from itertools import chain
+
 import numpy as np
 import pyarrow as pa
 
@@ -38,8 +40,7 @@ def read_long(survey: Survey, reading: Reading, options: Options) -> Entries:
     report.decisions.append(
         f"One {'interaction' if role == 'count' else 'rating'} a row: {', '.join(uses)}."
     )
-    used = {column for columns in chosen.values() for column in columns}
-    unused = [c for c in survey.all if c not in used and (table.name(c) or not table.names)]
+    unused = survey.headed(survey.besides(*chain(*chosen.values())))
     others = quoted(*(table.labels[column] for column in unused))
     if unused and not table.names and not (options.user_column and options.item_column):
         report.doubts.append(f"No row names the columns, and {others} went unused.")

@@ -71,7 +71,7 @@ _ID = _any_of("id idx index no nr number num code key token # 编号 編號 番�
 _SUMMARY = _any_of(
     "mean average avg total totals sum median std stdev stddev sd variance min max subtotal "
     "mittelwert durchschnitt summe gesamt moyenne somme promedio media totale gemiddelde totaal "
-    "итого среднее 平均 合计 总计 合計"
+    "scale skala échelle итого среднее 平均 合计 总计 合計"
 )
 _OTHER = _any_of(
     "price cost zip zipcode postcode phone country city comment remark text summary tag url uri "
@@ -103,6 +103,7 @@ _PATTERNS = [
     ("rating", LIKELY, rf"(?:my|your|review|{_USER}|{_ITEM})?{_RATING}s?(?:{_RANGE})?"),
     ("rating", POSSIBLE, r"note|vote|value|mark|points|liked?|preference|label"),
     ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
+    ("trait", EXACT, r".*(?:release|birth|publi).*(?:date|time)|dateof(?:birth|release|publ).*"),
     ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float|added|reviewed|watched)?"),
     ("surname", LIKELY, rf"(?:your)?{_SURNAME}"),
     ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from recengine.errors import OptionError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import LABELS, meaning, side_shown, sure_role
+from recengine.reading.names import EXACT, LABELS, meaning, side_shown, sure_role
 from recengine.reading.numbers import read_numbers, read_votes
 from recengine.reading.scales import FAR_MARKS, TOP_OF_SCALE
 from recengine.reading.table import Table
@@ -77,6 +77,18 @@ class Survey:
         if columns not in self._varieties:
             self._varieties[columns] = self.table.variety(*columns)
         return self._varieties[columns]
+
+    def besides(self, *taken: int | None) -> list[int]:
+        return sorted(set(self.all).difference(taken))
+
+    def headed(self, columns: Iterable[int]) -> list[int]:
+        """A column that the header passes over is an index, or a margin."""
+        return [c for c in columns if self.table.name(c) or not self.table.names]
+
+    def is_plain(self, column: int) -> bool:
+        """Whether its name is the very word for a user, an item or a rating."""
+        role, rank = self.meanings[column]
+        return rank == EXACT and role in ("user", "item", "rating")
 
     def recurs(self, *columns: int) -> bool:
         return self.variety(*columns) <= _RECURS

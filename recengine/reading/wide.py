@@ -19,7 +19,7 @@ from recengine.reading.names import SIDES, first_role, side_shown
 from recengine.reading.numbers import read_numbers, read_ratings, read_votes
 from recengine.reading.objections import NOT_RATINGS
 from recengine.reading.options import NONE, OPTIONS, AmbiguousInputError, Options
-from recengine.reading.readings import IN_A_GRID, Reading
+from recengine.reading.readings import IN_A_GRID, Reading, left_over_columns
 from recengine.reading.survey import Survey
 from recengine.reading.table import numbered
 from recengine.runtime.text import listed, quoted
@@ -215,12 +215,7 @@ def _describe(survey: Survey, reading: Reading, rated: list[int]) -> list[int]:
     timed = f" Times come from {quoted(report.chosen['time'])}." if roles["time"] else ""
     layout = OPTIONS["layout"].meanings[report.layout]
     report.decisions.append(f"{layout}; the {side}s are {named}.{timed}")
-    used = {*reading.user, reading.time, *rated}
-    others = [
-        c
-        for c in survey.all
-        if c not in used and survey.filled(c) and (table.name(c) or not survey.counts_rows(c))
-    ]
+    others = left_over_columns(survey, reading._replace(values=tuple(rated)))
     if others:
         names = quoted(*(table.labels[column] for column in others))
         report.doubts.append(f"Columns that were not taken for ratings: {names}.")

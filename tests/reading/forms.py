@@ -91,7 +91,11 @@ def wide_table(random):
     named = (
         ((_user(u, styles[0]), _item(i, styles[1])), r) for (u, i), r in rated.items() if i in items
     )
-    return rows, dict(named)
+    right = dict(named)
+    if not before and not after and corner and styles[1] != 2 and random.random() < 0.4:
+        rows[0][0] = random.choice(ITEM_HEADS[:5])
+        rows = [*zip(*rows, strict=True)]
+    return rows, right
 
 
 def plain_list(random):

@@ -10,6 +10,7 @@ import pytest
 
 import recengine as rec
 from recengine.reading.options import AmbiguousInputError, OnePersonError
+from tests.reading.forms import any_table
 from tests.reading.helpers import BY_NAME, GRID, ROWS, doubt, lines, pairs, read
 from tests.tables import FILES
 
@@ -65,6 +66,43 @@ def test_a_survey_gives_the_clean_result_or_a_question_that_leads_to_it(seed):
     Random(0).shuffle(forms)
     data, right = survey(Random(seed), *forms[seed % len(forms)])
     assert right in list(results(data, {}))
+
+
+@pytest.mark.parametrize("seed", range(250 * ROUNDS))
+def test_a_table_of_any_form_gives_its_ratings_or_a_question_and_a_list_is_refused(seed):
+    text, right = any_table(Random(seed))
+    if right is None:
+        with pytest.raises(rec.DataError):
+            read(text)
+    else:
+        assert right in list(results(text, {}))
+
+
+@pytest.mark.parametrize("corner", ["Who are you?", "mtumiaji"])
+def test_a_header_of_item_ids_is_no_row_of_ratings(corner):
+    grid = GRID.set_axis([str(500 + n) for n in range(7)], axis=1).rename_axis(corner)
+    assert pairs(read(grid.to_csv())) == grid.stack().dropna().to_dict()
+
+
+def test_a_row_that_gives_the_scale_is_asked_about():
+    text = with_rows(["Scale", 1, 2, 3, 4, 5])
+    assert pairs(read(text, skip_rows=next(iter(doubt(text).choices)))) == BY_NAME
+
+
+@pytest.mark.parametrize("name", ["Release date", "date_of_birth"])
+def test_a_date_of_release_or_birth_is_no_time(name):
+    text = lines(f"user,item,rating,{name}", "{u},{i},{r},{date:%Y-%m-%d}")
+    assert read(text).timestamps is None
+
+
+def test_the_persons_layout_and_columns_overrule_the_reader():
+    text = "a,b,c\n1,7,3\n2,8,4\n"
+    assert len(read(text, layout="users-in-rows", user_column="a")) == 4
+    assert ("b", "2") in pairs(read(text, layout="items-in-rows", item_column="a"))
+    assert ("1", "3") in pairs(read(text, layout="item-lists"))
+    assert pairs(read(text, user_column="c", item_column="a")) == {("3", "1"): 7, ("4", "2"): 8}
+    with pytest.raises(rec.OptionError, match="a column of their own"):
+        read(text, user_column="a", item_column="a")
 
 
 def results(data, options):
