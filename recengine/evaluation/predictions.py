@@ -20,7 +20,8 @@ from recengine.evaluation.answer_files import read_answers
 from recengine.evaluation.folds import Folds
 from recengine.evaluation.listing import to_find
 from recengine.evaluation.ranking import Ranking
-from recengine.methods.base import Method, described
+from recengine.methods.base import Method
+from recengine.methods.labels import described
 from recengine.methods.top_n import Listed
 from recengine.reading.formats.sources import Part, Source, name_of, parts_of
 from recengine.reading.limits import LIMITS, Limits

@@ -1,14 +1,10 @@
 """What every method shares: id mapping, clipping, masking of seen items, hiding a rating."""
 
-import inspect
-import re
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from functools import cached_property
-from numbers import Real
-from typing import IO, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, Unpack, cast
+from typing import IO, Any, ClassVar, NamedTuple, Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -25,14 +21,13 @@ from recengine.explaining.terms import Explanation, Reasoning
 from recengine.methods.asking import batches_for, one_query, pairs_for
 from recengine.methods.filters import Filters, listable, whole_number
 from recengine.methods.hiding import hide
+from recengine.methods.labels import Labelled, Settings
 from recengine.methods.saving import own_attributes, save_model
 from recengine.methods.top_n import Listed, catalogue_columns, lists_table, top_lists
 from recengine.runtime.estimates import Estimate, admitted
 from recengine.runtime.files import Place
-from recengine.runtime.parameters import Parameters, spelled
 from recengine.runtime.text import counted
 
-Settings = TypeVar("Settings", bound=Parameters)
 Who = OneOrMany | Rated
 """Users by id, or a newcomer as a mapping of item to rating."""
 Remember = Callable[[Hashable, Callable[[], Any]], Any]
@@ -40,7 +35,6 @@ Remember = Callable[[Hashable, Callable[[], Any]], Any]
 
 USUAL_CHANCE = 0.8
 _ROWS_A_BATCH = 500_000
-_COLOURS = "#0E7490", "#B45309", "#4D7C0F", "#9D5CC4", "#BE185D", "#3B6FD4", "#8A7A5C", "#0F9D76"
 
 
 class Scores(NamedTuple):
@@ -49,16 +43,9 @@ class Scores(NamedTuple):
     """Where the method lacked what its formula needs, and gave a simpler estimate."""
 
 
-class Method(ABC, Generic[Settings]):
+class Method(Labelled[Settings], ABC):
     """A method implements `learn` and `score_pairs`. All else that it may declare has a default."""
 
-    name: str
-    """By default from the class's name."""
-    summary: str
-    """By default the first line of the class's docstring."""
-    colour: str
-    """Its colour in every chart; it has to show on both a light and a dark page."""
-    Parameters: ClassVar[type[Parameters]] = Parameters
     predicts_ratings: ClassVar[bool] = True
     suits_implicit: ClassVar[bool] = True
     """False where it would take counts for opinions on a scale."""
@@ -68,9 +55,6 @@ class Method(ABC, Generic[Settings]):
     """Whether it can judge an item without a rating, which its lists may then hold."""
     learns_on_opening: ClassVar[bool] = False
     """True where `learn` only rearranges the ratings, so that a model file need not hold that."""
-
-    parameters: Settings
-    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     @abstractmethod
     def learn(self, ratings: Ratings) -> None:
@@ -112,37 +96,6 @@ class Method(ABC, Generic[Settings]):
     def scores_a_batch(self) -> int:
         """The size of the blocks that `score_items` is asked for."""
         return 1_000_000
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
-        for name, value in described(vars(cls).get("name", words), cls.__doc__).items():
-            if name not in vars(cls):
-                setattr(cls, name, value)
-
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
-        # Here, so that a method with an `__init__` of its own need not call ours.
-        model = super().__new__(cls)
-        model._arguments, model.parameters = (arguments, keywords), cast(Settings, cls.Parameters())
-        return model
-
-    def __init__(self, **parameters: object) -> None:
-        self.parameters = cast(Settings, self.Parameters.checked(self.name, parameters))
-
-    @property
-    def given(self) -> dict[str, Any]:
-        """The texts and numbers that it was made with, by name."""
-        arguments, keywords = self._arguments
-        names = inspect.signature(self.__init__).parameters if arguments else ()  # type: ignore[misc]
-        given = dict(zip(names, arguments, strict=False)) | keywords
-        values = {name: getattr(self.parameters, name, value) for name, value in given.items()}
-        return {name: each for name, each in values.items() if isinstance(each, str | Real)}
-
-    @property
-    def label(self) -> str:
-        """The name with the parameters that were given, as in "item-knn:k=20"."""
-        given = ",".join(f"{name}={spelled(value)}" for name, value in self.given.items())
-        return f"{self.name}:{given}" if given else self.name
 
     @cached_property
     def ratings(self) -> Ratings:
@@ -396,13 +349,6 @@ class Method(ABC, Generic[Settings]):
 
 
 AnyMethod = Method[Any]
-
-
-def described(name: str, docstring: str | None) -> dict[str, str]:
-    """The name, summary and colour of a method that declares none."""
-    summary = (docstring or "A method of your own.").strip().partition("\n")[0]
-    colour = _COLOURS[zlib.crc32(name.encode()) % len(_COLOURS)]
-    return {"name": name, "summary": summary, "colour": colour}
 
 
 def lacking_ratings(has_user: bool, has_item: bool) -> str | None:

@@ -10,7 +10,8 @@ from recengine.dataset.arrays import Codes, Flags, Floats
 from recengine.dataset.columns import ITEM, TIMESTAMP, USER
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
-from recengine.methods.base import Method, described
+from recengine.methods.base import Method
+from recengine.methods.labels import described
 from recengine.runtime.parameters import Parameters
 
 Function = Callable[[pd.DataFrame, pd.DataFrame], Any]

@@ -90,8 +90,8 @@ class Draw(NamedTuple):
             places, tags, matrix = tagged
             added = matrix @ self.tags[tags].astype(np.float32)
             # In single precision whatever the tables', so that every way gives the same score.
-            items.offsets[places] = np.float32(items.offsets[places]) + added[:, 0]
-            items.design[places, 1:] = np.float32(items.design[places, 1:]) + added[:, 1:]
+            items.offsets[places] = items.offsets[places].astype(np.float32) + added[:, 0]
+            items.design[places, 1:] = items.design[places, 1:].astype(np.float32) + added[:, 1:]
         return items
 
 

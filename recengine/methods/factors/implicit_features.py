@@ -33,7 +33,7 @@ class ImplicitFeatures:
             progress.report(0.0)  # a chance to cancel
             basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
         projected = matrix @ basis
-        squares, turn = np.linalg.eigh(np.float64(projected.T @ projected))
+        squares, turn = np.linalg.eigh((projected.T @ projected).astype(np.float64))
         axes = basis @ turn[:, -rank:]
         self._item_directions = np.asarray(axes * item_scales[:, None], np.float32)
         self._user_counts = CountScale(counts[0])

@@ -20,12 +20,13 @@ from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.dataset.sparse import Sparse
 from recengine.explaining.terms import Reasoning
-from recengine.methods.base import Method, Scores, Settings, lacking_ratings
+from recengine.methods.base import Method, Scores, lacking_ratings
 from recengine.methods.factors import terms
 from recengine.methods.factors.draws import Draw, Numbers, Tagged
 from recengine.methods.factors.fold_in import FoldIn, Placed
 from recengine.methods.factors.least_squares import Entries, Singles
 from recengine.methods.factors.simd import LANES
+from recengine.methods.labels import Settings
 from recengine.methods.top_n import Listed
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import Parameters, usually

@@ -10,12 +10,12 @@ from recengine.dataset.arrays import Offsets
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining.terms import Reasoning
-from recengine.methods.base import Settings
 from recengine.methods.factors import sgd_kernels, terms
 from recengine.methods.factors.draws import Draw, Items, Numbers, with_unknown
 from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
 from recengine.methods.factors.sgd_kernels import Learned, Pace
 from recengine.methods.factors.simd import as_padded, padded
+from recengine.methods.labels import Settings
 from recengine.runtime.parameters import usually
 
 _FIRST_SPREAD = 0.1

@@ -102,7 +102,7 @@ def by_ratings(
 
 
 def by_factors(wording: Wording, formula: str, user: Numbers, item: Items) -> Reasoning:
-    products = wording.spread * np.float64(user) * item.design[0]
+    products = wording.spread * user.astype(np.float64) * item.design[0]
     base = wording.start
     if wording.biased:
         base["User's bias"], products = products[0], products[1:]

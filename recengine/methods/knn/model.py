@@ -31,7 +31,7 @@ from recengine.explaining.terms import (
     Reasoning,
     list_terms,
 )
-from recengine.methods.base import Method, Scores, Settings, lacking_ratings
+from recengine.methods.base import Method, Scores, lacking_ratings
 from recengine.methods.knn.averaging import (
     average,
     averages,
@@ -47,6 +47,7 @@ from recengine.methods.knn.config import (
     shrinking,
     why_none_count,
 )
+from recengine.methods.labels import Settings
 from recengine.methods.top_n import Listed, top_lists
 from recengine.neighbours.agreement import estimate_damping
 from recengine.neighbours.cost import searching

@@ -6,7 +6,8 @@ import numpy as np
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats
 from recengine.dataset.query import Queries
-from recengine.methods.base import Method, Scores, Settings
+from recengine.methods.base import Method, Scores
+from recengine.methods.labels import Settings
 
 
 class Ranker(Method[Settings]):
