@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUICK_TESTS := tests/dataset tests/neighbours tests/recommending tests/charts \
+	tests/reading/test_expected.py tests/reading/test_values.py tests/reading/formats \
+	tests/methods/test_contract.py tests/methods/test_model_file.py \
+	tests/evaluation/test_splits.py tests/commands/test_commands.py \
+	tests/commands/test_evaluate.py tests/dashboard/test_methods.py
 
-.PHONY: run test test-package lint benchmark pins
+.PHONY: run test test-package test-lowest lint benchmark pins
 
 run: .venv/run-time
 	$(BIN)/python -m recengine app $(ARGS)
@@ -9,9 +14,18 @@ run: .venv/run-time
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
-# Builds the wheel, installs it in a new environment, and uses it from another folder.
+# Builds the wheel, installs it for the newest Python, and uses it from another folder.
 test-package: .venv/dev
 	$(BIN)/python -m pytest tests/package/installed.py $(ARGS)
+
+# The quick tests, on the lowest version of each library that pyproject.toml allows.
+test-lowest: .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
+		--only-binary :all: -r pyproject.toml --extra test
+	$(BIN)/uv pip install --quiet --python .venv-lowest pytest-xdist httpx openpyxl
+	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/python -m pytest -n 2 --dist loadfile \
+		$(QUICK_TESTS) $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -23,8 +37,7 @@ benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # After a change to the dependencies in pyproject.toml.
-pins: .venv/run-time
-	$(BIN)/python -m pip install --quiet uv
+pins: .venv/dev
 	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make pins" --quiet -o requirements.txt
 

@@ -77,7 +77,7 @@ def benchmark(
     ] = None,
     methods: Annotated[
         list[str] | None,
-        typer.Option("--method", help="For operations, accuracy, next, single and serving."),
+        typer.Option("--method", help="For the suites that go through several methods."),
     ] = None,
     items: Annotated[
         Path | None, typer.Option(help="A file that describes the items of the ratings file.")

@@ -46,11 +46,15 @@ def knn(case: Case) -> Rows:
 
 def factors(case: Case) -> Rows:
     same = "the same factors, epochs, rate and regularisation"
-    yield from _noted(case, "svd", ["surprise", "cornac"], same)
-    yield from _noted(case, "svdpp", ["surprise"], same)
-    yield from _noted(case, "nmf", ["surprise"], "the same factors, epochs and regularisation")
-    yield from _noted(case, "als", ["lenskit"], "the same factors and epochs; each its own ridge")
-    yield from _noted(case, "slope-one:preset=surprise", ["surprise"], "the same formula")
+    for task, peers, settings in (
+        ("svd", ["surprise", "cornac"], same),
+        ("svdpp", ["surprise"], same),
+        ("nmf", ["surprise"], "the same factors, epochs and regularisation"),
+        ("als", ["lenskit"], "the same factors and epochs; each its own ridge"),
+        ("slope-one:preset=surprise", ["surprise"], "the same formula"),
+    ):
+        if not case.methods or task.partition(":")[0] in case.methods:
+            yield from _noted(case, task, peers, settings)
 
 
 def bayes(case: Case) -> Rows:

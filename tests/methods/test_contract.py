@@ -300,7 +300,7 @@ def test_no_later_event_reaches_a_fit(model):
     later = frame["timestamp"] > cutoff
     random = np.random.default_rng(0)
     noise = frame[later].assign(
-        item=lambda rows: random.permutation(rows["item"]),
+        item=lambda rows: random.permutation(rows["item"].to_list()),
         rating=lambda rows: random.uniform(-5, 20, len(rows)),
         timestamp=lambda rows: rows["timestamp"] + random.uniform(0, 1e8, len(rows)),
     )

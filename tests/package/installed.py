@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tarfile
 import tomllib
-import venv
 import zipfile
 
 import pytest
@@ -18,6 +17,7 @@ from tests.browser import driver
 from tests.browser.conftest import browser, tab  # noqa: F401
 from tests.tables import random_frame
 
+NEWEST_PYTHON = "3.13"
 STRAYS = [".streamlit/secrets.toml", "data/mine.csv", "mine.csv", "dashboard/__pycache__/x.nbi"]
 
 
@@ -36,11 +36,12 @@ def dist(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def python(dist, tmp_path_factory):
-    venv.create(folder := tmp_path_factory.mktemp("environment"), symlinks=os.name != "nt")
+    """uv fetches that Python if the computer lacks it."""
+    folder, uv = tmp_path_factory.mktemp("environment"), (sys.executable, "-m", "uv", "--quiet")
+    subprocess.run([*uv, "venv", "--python", NEWEST_PYTHON, folder], check=True)
     python = shutil.which("python", path=folder / ("Scripts" if os.name == "nt" else "bin"))
-    pinned = "--quiet", "--no-compile", "--constraint", PROJECT / "requirements.txt"
-    pip = sys.executable, "-m", "pip", "--python", python
-    subprocess.run([*pip, "install", *pinned, dist[1]], check=True)
+    pinned = "--python", python, "--constraint", PROJECT / "requirements.txt"
+    subprocess.run([*uv, "pip", "install", *pinned, dist[1]], check=True)
     return python
 
 
