@@ -30,6 +30,7 @@ def precompile() -> None:
         _use(rec.method("hybrid").fit(Ratings.from_columns(*(rows[name] for name in rows))))
     for shape, memory in (((60, 20), 64), ((400, 400), 1)):
         rec.method("hybrid", memory=memory).fit(_made_up(*shape))
+    rec.method("svd").fit(ratings).recommend(ratings.users, 1)  # short enough to be screened
     # Only much larger data gets this table.
     space, selection = prepare(ratings, "item", DEFAULT_MEASURE), NeighbourSelection()
     if table := NeighbourTable.of(space, selection):

@@ -41,11 +41,20 @@ class Listed(NamedTuple):
         return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
-def top_lists(scores: Floats, seen: Sparse | None, allowed: Flags, n: int) -> Listed:
+def top_lists(scores: NDArray[np.floating], seen: Sparse | None, allowed: Flags, n: int) -> Listed:
     """The n best allowed items for each row of `scores`, but for those in that row of `seen`."""
     starts, skipped = (_NO_STARTS, _NO_ITEMS) if seen is None else seen[:2]
-    scores, allowed = np.ascontiguousarray(scores, np.float64), frozen(allowed, np.bool_)
+    scores = np.require(scores, np.result_type(scores, np.float32), ["C", "W"])
+    allowed = frozen(allowed, np.bool_)
     return Listed(*_best(scores, starts, skipped, allowed, min(n, scores.shape[1])))
+
+
+def best_of_pairs(owners: Codes, items: Codes, scores: Floats, n: int) -> Listed:
+    """`top_lists` among these pairs, which come in the order of their owners and then items."""
+    order = np.lexsort((-scores, owners))
+    ranks = np.arange(len(owners)) - np.searchsorted(owners, owners) + 1
+    kept = order[ranks <= n]
+    return Listed(owners[kept].astype(np.intp), ranks[ranks <= n], items[kept], scores[kept])
 
 
 def catalogue_columns(ratings: Ratings, names: str | Iterable[str]) -> dict[str, pa.Array]:
@@ -79,7 +88,7 @@ def lists_table(
 
 @kernel
 def _best(
-    scores: Floats, starts: Offsets, seen: Codes, allowed: Flags, n: int
+    scores: NDArray[np.floating], starts: Offsets, seen: Codes, allowed: Flags, n: int
 ) -> tuple[Offsets, Offsets, Codes, Floats]:
     """The columns of `Listed`. Of equal scores, the first column leads."""
     room, used = len(scores) * n, 0
@@ -105,7 +114,7 @@ def _best(
 
 
 @kernel
-def _keep_best(scores: Floats, columns: Codes, n: int) -> int:
+def _keep_best(scores: NDArray[np.floating], columns: Codes, n: int) -> int:
     """Move the n best of `columns` to its front, best first."""
     ordered = columns[np.argsort(-scores[columns], kind="mergesort")]
     for place in range(min(n, len(columns))):

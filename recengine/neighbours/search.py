@@ -23,7 +23,7 @@ ALL = 2**31 - 1
 _MOST_STEPS_A_BATCH = 30_000_000
 _LEAST_STEPS_A_BATCH = 300_000
 _MOST_NEIGHBOURS_A_BATCH = 200_000
-_STEPS_A_CANDIDATE = 3
+_STEPS_A_CANDIDATE = 5
 _RANDOM_WRITE_COST = 2  # in sequential writes
 
 
@@ -153,7 +153,7 @@ def _batches(space: Space, rows: Codes, sizes: Offsets, k: int) -> list[slice]:
     steps_a_rating = float((space.columns.counts() ** 2).sum()) / len(space.columns.values)
     first_of_row = np.diff(rows, prepend=-1) != 0
     steps = sizes * _STEPS_A_CANDIDATE + first_of_row * space.sizes[rows] * steps_a_rating
-    most = np.clip(steps.sum() / (4 * THREADS), _LEAST_STEPS_A_BATCH, _MOST_STEPS_A_BATCH)
+    most = np.clip(steps.sum() / (8 * THREADS), _LEAST_STEPS_A_BATCH, _MOST_STEPS_A_BATCH)
     load = np.cumsum(np.maximum(steps / most, np.minimum(sizes, k) / _MOST_NEIGHBOURS_A_BATCH))
     cuts = np.unique([0, *np.searchsorted(load, np.arange(1, load[-1])), len(rows)])
     return [slice(start, stop) for start, stop in pairwise(cuts)]

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from recengine.methods.registry import METHODS
 from tests.evaluation.helpers import run
 from tests.test_docs import among_files, blocks  # noqa: F401
 
@@ -23,10 +22,7 @@ def followed(page):
 
 def test_the_recipes_learn_and_the_plugin_runs():
     Path("my.py").write_text(blocks("own-methods.md", "python")[0].partition("ratings = ")[0])
-    try:
-        names, [output] = followed("own-methods.md")
-    finally:
-        METHODS.pop("item_medians", None)
+    names, [output] = followed("own-methods.md")
     mean, *theirs = names["errors"].table["rmse"]
     assert max(theirs) < 0.95 * mean
     popular, als = names["lists"].table["ndcg"]

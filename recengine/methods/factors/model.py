@@ -5,8 +5,8 @@ model's draws. Given the items, a user's vector is one small regression on their
 """
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -22,12 +22,13 @@ from recengine.dataset.sparse import Sparse
 from recengine.explaining.terms import Reasoning
 from recengine.methods.base import Method, Scores, lacking_ratings
 from recengine.methods.factors import terms
-from recengine.methods.factors.draws import Draw, Numbers, Tagged
+from recengine.methods.factors.draws import Draw, Items, Numbers, Tagged
 from recengine.methods.factors.fold_in import FoldIn, Placed
 from recengine.methods.factors.least_squares import Entries, Singles
+from recengine.methods.factors.screening import contenders
 from recengine.methods.factors.simd import LANES
 from recengine.methods.labels import Settings
-from recengine.methods.top_n import Listed
+from recengine.methods.top_n import Listed, best_of_pairs
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import Parameters, usually
 from recengine.runtime.threads import one_blas_thread, run_all
@@ -38,6 +39,8 @@ _RECENT: WeakKeyDictionary[object, dict[Hashable, list[Placed]]] = WeakKeyDictio
 """By model. It is kept apart from them, so that it is never saved with one."""
 _MOST_RECENT = 16
 _BLOCKS_A_BATCH = 8
+_WORTH_SCREENING = 20
+"""Items for each place on a list."""
 
 
 def factors_field(default: int) -> int:
@@ -226,15 +229,30 @@ class FactorModel(Method[Settings]):
 
     def best_items(self, queries: Queries, allowed: Flags, n: int, exclude_seen: bool) -> Listed:
         """A block of people a thread."""
-        size, best_items = max(1, super().scores_a_batch // len(allowed)), super().best_items
-        if len(queries) <= size:
+        best_items: Callable[[Queries, Flags, int, bool], Listed] = super().best_items
+        if len(queries) == 1:
             return best_items(queries, allowed, n, exclude_seen)
+        if self._vectors is not None and self._spread and n * _WORTH_SCREENING < len(allowed):
+            scored = self._draws[0].scored.take(self._item_rows[:-1])
+            best_items = partial(self._screened, scored)
 
         def of_block(places: Offsets) -> Listed:
             return best_items(queries.take(places), allowed, n, exclude_seen).owned_by(places)
 
-        blocks = np.array_split(np.arange(len(queries)), -(-len(queries) // size))
-        return Listed.joined(run_all(of_block, blocks))
+        blocks = -(-len(queries) * len(allowed) // super().scores_a_batch)
+        with one_blas_thread:
+            places = np.array_split(np.arange(len(queries)), min(blocks, len(queries)))
+            return Listed.joined(run_all(of_block, places))
+
+    def _screened(
+        self, scored: Items, people: Queries, allowed: Flags, n: int, exclude_seen: bool
+    ) -> Listed:
+        ((_, vectors),) = self._vectors_of(people)
+        seen = people.histories() if exclude_seen else None
+        rows, items = contenders(scored, vectors, seen, allowed, n)
+        return best_of_pairs(
+            rows, items, self._finished(scored.score(vectors, rows, items), people, items, rows), n
+        )
 
     def score_items(self, queries: Queries) -> Floats:
         items = np.arange(len(self.ratings.catalogue), dtype=np.int32)

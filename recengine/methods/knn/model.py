@@ -4,19 +4,18 @@ Fitting only prepares the ratings; similarities are computed for the rows that a
 """
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from recengine.dataset.arrays import UNKNOWN, Codes, Flags, Floats, frozen
-from recengine.dataset.biases import fit_biases
 from recengine.dataset.columns import NEIGHBOUR, OVERLAP, RATING, SIMILARITY
-from recengine.dataset.ids import other_side
 from recengine.dataset.query import Queries
 from recengine.dataset.ratings import Ratings
 from recengine.explaining import latex
@@ -39,7 +38,6 @@ from recengine.methods.knn.averaging import (
     put_columns,
     weighted_sums,
 )
-from recengine.methods.knn.centering import Centering
 from recengine.methods.knn.config import (
     KnnConfig,
     in_numbers,
@@ -47,11 +45,11 @@ from recengine.methods.knn.config import (
     shrinking,
     why_none_count,
 )
+from recengine.methods.knn.prepared import Prepared
 from recengine.methods.labels import Settings
 from recengine.methods.top_n import Listed, top_lists
-from recengine.neighbours.agreement import estimate_damping
 from recengine.neighbours.cost import searching
-from recengine.neighbours.measures import after_empty_rows, prepare, with_newcomers
+from recengine.neighbours.measures import after_empty_rows, with_newcomers
 from recengine.neighbours.ordering import fewest_shared
 from recengine.neighbours.pairs import before_shrinkage
 from recengine.neighbours.search import Neighbours, search_among_all, search_in_batches
@@ -59,6 +57,9 @@ from recengine.neighbours.sweep import sweep
 from recengine.neighbours.table import NeighbourTable, TableKeeper
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.threads import THREADS
+
+_IN_USE: WeakKeyDictionary[Ratings, WeakValueDictionary[Hashable, Prepared]] = WeakKeyDictionary()
+"""Models that differ only in k share their preparation, so moving that slider fits nothing."""
 
 
 class Pairs(NamedTuple):
@@ -92,24 +93,16 @@ class Neighbourhood(Method[Settings]):
         return prepared + searching(ratings, self.config.side, predictions, passes)
 
     def learn(self, ratings: Ratings) -> None:
-        config = self.config
-        biases = None
-        if config.biases and (
-            config.centering == "baseline" or config.measure == "pearson-baseline"
-        ):
-            biases = fit_biases(ratings, config.biases)
-        self._biases, self._columns = biases, ratings.by(other_side(config.side))
-        self._space = prepare(ratings, config.side, config.measure, config.shrinkage, biases)
-        self._centering = Centering(ratings, config.side, config.centering, biases, config.fallback)
-        if (config.measure, config.centering) == ("pearson-baseline", "baseline"):
-            self._deviations, self._row_deviations = self._space.columns, self._space.rows
-        else:
-            self._deviations = self._columns.with_values(self._centering.deviations(self._columns))
-            self._row_deviations = self._centering.centred_rows(ratings.by(config.side))
-        self._tables, damping = TableKeeper(), config.damping
-        self.damping = (
-            estimate_damping(self._row_deviations, self._deviations) if damping is None else damping
+        key = type(self), *self.parameters.model_dump(exclude={"k"}).items()
+        alike = _IN_USE.setdefault(ratings, WeakValueDictionary())
+        self._prepared = alike[key] = prepared = alike.get(key) or Prepared(ratings, self.config)
+        self._space, self._centering, self.damping = (
+            prepared.space,
+            prepared.centering,
+            prepared.damping,
         )
+        self._columns, self._deviations = prepared.columns, prepared.deviations
+        self._tables = TableKeeper()
 
     def _joined_by(self, queries: Queries) -> tuple[Self, Codes]:
         """A model in which those who ask are users, and their codes. No similarity changes."""
@@ -117,7 +110,7 @@ class Neighbourhood(Method[Settings]):
             return self, queries.users
         config, ratings, joined = self.config, self.ratings, copy(self)
         people, places = queries.people()
-        histories, biases, first = people.histories(), self._biases, len(ratings.user_ids)
+        histories, biases, first = people.histories(), self._prepared.biases, len(ratings.user_ids)
         if biases:
             biases = biases.with_newcomers(histories)
         joined._centering = self._centering.with_newcomers(histories, biases)
@@ -203,7 +196,13 @@ class Neighbourhood(Method[Settings]):
             put_columns(combine(users[known], wanted[batch], sums), known, wanted[batch], scores)
 
         if config.side == "user":
-            sweep(self._space, users[known], self._row_deviations, config.selection, keep_users)
+            sweep(
+                self._space,
+                users[known],
+                self._prepared.row_deviations,
+                config.selection,
+                keep_users,
+            )
         elif len(known) == 1 and (table := self._table_for(users[known[0]])):
             rated = self._deviations.take(users[known])
             keep_items(slice(None), table.sums(rated, config.selection)[wanted])

@@ -149,6 +149,16 @@ def test_the_public_factors_give_the_scores(name):
     assert model.biased == model.user_biases.any() == model.item_biases.any()
 
 
+@pytest.mark.parametrize("name", ["svd", "nmf", "als:reg=100", "ials"])
+@pytest.mark.parametrize("options", [{}, {"exclude_seen": False, "among": range(0, 400, 90)}])
+def test_screening_many_lists_gives_each_as_it_is_alone(name, options):
+    """A large ridge leaves many scores that single precision cannot tell apart."""
+    ratings = from_rows(generate(3_000, 40, 400))
+    model, users = rec.method(name).fit(ratings), [*ratings.users, "nobody"]
+    alone = pd.concat([model.recommend(user, 5, **options) for user in users], ignore_index=True)
+    pd.testing.assert_frame_equal(model.recommend(users, 5, **options), alone, check_exact=True)
+
+
 def test_only_earlier_ratings_have_a_time_effect():
     """Moving those of the same second and after, far into the future, changes nothing."""
     rows = generate(3_000, 60, 100).assign(timestamp=lambda rows: 1e9 + rows.index % 50)

@@ -82,3 +82,12 @@ def test_one_strangers_word_is_damped(name):
     model = rec.method(name).fit(from_rows([("a", "x", 3), ("b", "x", 1), ("b", "z", 5)]))
     assert model.recommend("a")["score"][0] < 4
     assert "so this is the baseline alone" in model.explain("a", "z").fallback
+
+
+def test_models_that_differ_only_in_k_share_their_preparation(movielens):
+    first, second, other = (
+        rec.method(f"item-knn:{settings}").fit(movielens)
+        for settings in ("k=5", "k=9", "k=9,centering=mean")
+    )
+    assert first._prepared is second._prepared is not other._prepared
+    assert [len(model.explain(15, 6).neighbours) for model in (first, second)] == [5, 9]
