@@ -28,8 +28,9 @@ def measure(library: str, task: str, folder: Path) -> dict[str, float]:
         start = time.perf_counter()
         result = contender.fit_and_predict(task, data, test)
         seconds.append(time.perf_counter() - start)
+    peak = peak_megabytes()  # before the judging, which is not the library's work
     judge = getattr(contender, "judge", _rmse)
-    return {"seconds": min(seconds), **judge(result, train, test), "peak MB": peak_megabytes()}
+    return {"seconds": min(seconds), **judge(result, train, test), "peak MB": peak}
 
 
 def _rmse(predictions: np.ndarray, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
