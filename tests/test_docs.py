@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -34,13 +35,9 @@ def commands(page):
 
 
 @pytest.fixture
-def among_files(tmp_path, monkeypatch, movielens):
-    """The files that the examples name, cut down to the best-known films to be quick."""
-    rows = movielens.to_frame()
-    rows = rows[rows.groupby("item")["user"].transform("size") >= 60]
-    rows.to_csv(tmp_path / "ratings.csv", index=False)
-    films = pd.read_parquet(PROJECT / "data" / "movielens-items.parquet")
-    films.to_csv(tmp_path / "movies.csv", index=False)
+def among_files(tmp_path, monkeypatch, known_films):
+    """The files that the examples name."""
+    shutil.copytree(known_films, tmp_path, dirs_exist_ok=True)
     (tmp_path / "my-ratings.csv").write_text("item,rating\n1,5\n6,2\n")
     monkeypatch.chdir(tmp_path)
 

@@ -7,8 +7,12 @@ import pytest
 
 from tests.browser.driver import App, serve
 
-# No page lives long enough for optimised scripts or an emulated graphics card to pay.
-_THRIFTY = ["--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64", "--disable-gpu"]
+# No page lives long enough for compiled scripts or an emulated graphics card to pay.
+_THRIFTY = [
+    "--js-flags=--no-turbofan --no-maglev --no-sparkplug --min-semi-space-size=64"
+    " --initial-old-space-size=512",
+    "--disable-gpu",
+]
 
 
 def _skip_or_fail(reason):
@@ -39,7 +43,8 @@ def server(browser):
 
 @pytest.fixture
 def tab(browser):
-    context = browser.new_context(viewport={"width": 1400, "height": 2400})
+    # Animations would take a quarter of the browser's time.
+    context = browser.new_context(viewport={"width": 1400, "height": 2400}, reduced_motion="reduce")
     yield context.new_page()
     context.close()
 

@@ -11,28 +11,33 @@ from tests.commands.test_commands import TEXTBOOK
 from tests.commands.test_commands import run as run
 from tests.tables import FILES
 
-DATA = PROJECT / "data"
-FILMS = (DATA / "movielens-ratings.parquet", "--items", DATA / "movielens-items.parquet")
+SAMPLE = PROJECT / "data" / "movielens-ratings.parquet"
 
 
-def test_a_users_list_has_titles_and_reasons(run, movielens):
-    filters = ("-n", 3, "--genre", "War", "--genre", "Western", "--min-ratings", 30)
-    listed = json.loads(run("recommend", *FILMS, "--user", 15, *filters, "--json")[1])
-    model = rec.method("hybrid").fit(movielens)
-    expected = rec.explain_list(model, 15, 3, genres=["War", "Western"], min_ratings=30)
+@pytest.fixture
+def films(known_films):
+    return known_films / "ratings.csv", "--items", known_films / "movies.csv"
+
+
+def test_a_users_list_has_titles_and_reasons(run, films):
+    filters = ("-n", 3, "--genre", "War", "--genre", "Western", "--min-ratings", 90)
+    listed = json.loads(run("recommend", *films, "--user", 3, *filters, "--json")[1])
+    model = rec.method("hybrid").fit(rec.load(films[0], items=films[2]))
+    expected = rec.explain_list(model, 3, 3, genres=["War", "Western"], min_ratings=90)
+    assert len(listed) == 3
     assert listed == expected.to_dict("records")
-    assert listed[0]["reason"] in run("recommend", *FILMS, "--user", 15, *filters)[1]
+    assert listed[0]["reason"] in run("recommend", *films, "--user", 3, *filters)[1]
 
 
-def test_a_newcomer_types_ratings_or_gives_a_file(run, tmp_path):
+def test_a_newcomer_types_ratings_or_gives_a_file(run, films, tmp_path):
     (file := tmp_path / "mine.csv").write_text("item,rating\n1,5\n")
-    typed = run("recommend", *FILMS, "--rate", "Toy Story (1995)=5", "--rate", "364=4")
+    typed = run("recommend", *films, "--rate", "Toy Story (1995)=5", "--rate", "364=4")
     assert "Toy Story (1995)" in typed[1]
-    assert run("recommend", *FILMS, "--rated", file, "--rate", "364=4") == typed
+    assert run("recommend", *films, "--rated", file, "--rate", "364=4") == typed
 
 
-def test_more_like_an_item(run):
-    assert "Toy Story 2" in run("recommend", *FILMS, "--like", "Toy Story (1995)")[1]
+def test_more_like_an_item(run, films):
+    assert "Toy Story 2" in run("recommend", *films, "--like", "Toy Story (1995)")[1]
 
 
 def test_everyones_lists_as_csv_json_or_parquet(run, tmp_path):
@@ -56,7 +61,7 @@ def test_an_empty_list_says_why(run):
 
 
 def test_a_limited_catalogue_is_told(run):
-    errors = run("recommend", *FILMS, "--user", 1, "--method", "ease:memory=1")[2]
+    errors = run("recommend", SAMPLE, "--user", 1, "--method", "ease:memory=1")[2]
     assert "500 most rated" in errors
 
 
