@@ -1,4 +1,7 @@
-PYTHON ?= python3
+OLDEST := 3.13
+# The Python that has a wheel of every library for this computer.
+WANTED := $(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),$(shell cat .python-version),$(OLDEST))
+PYTHON ?= $(firstword $(shell command -v python$(WANTED)) python3)
 BIN := .venv/bin
 QUICK_TESTS := tests/dataset tests/neighbours tests/recommending tests/charts \
 	tests/reading/test_expected.py tests/reading/test_values.py tests/reading/formats \
@@ -14,16 +17,16 @@ run: .venv/run-time
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
-# Builds the wheel, installs it for the newest Python, and uses it from another folder.
+# Builds the wheel, installs it in a new environment, and uses it from another folder.
 test-package: .venv/dev
 	$(BIN)/python -m pytest tests/package/installed.py $(ARGS)
 
-# The quick tests, on the lowest version of each library that pyproject.toml allows.
+# The quick tests, on the lowest versions of Python and of each library that pyproject.toml allows.
 test-lowest: .venv/dev
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv venv --quiet --clear --python $(OLDEST) .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
 		--only-binary :all: -r pyproject.toml --extra test
-	$(BIN)/uv pip install --quiet --python .venv-lowest pytest-xdist httpx openpyxl
+	$(BIN)/uv pip install --quiet --python .venv-lowest pytest-xdist httpx2 openpyxl
 	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/python -m pytest -n 2 --dist loadfile \
 		$(QUICK_TESTS) $(ARGS)
 
@@ -36,14 +39,14 @@ lint: .venv/dev
 benchmark: .venv/dev .venv-peers/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# After a change to the dependencies in pyproject.toml.
+# The latest release of each library that pyproject.toml allows.
 pins: .venv/dev
-	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version 3.11 \
-		--no-annotate --custom-compile-command "make pins" --quiet -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --extra test --universal --python-version $(OLDEST) \
+		--upgrade --no-annotate --custom-compile-command "make pins" --quiet -o requirements.txt
 
 .venv/run-time: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("recengine needs Python 3.11 to 3.13. Try: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; (3, 13) <= sys.version_info < (3, 15) or sys.exit("recengine needs Python $(WANTED) here. Install it, or name it: make PYTHON=...")'
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
 	touch $@
 
@@ -52,6 +55,6 @@ pins: .venv/dev
 	touch $@
 
 .venv-peers/installed: benchmarks/peers.txt
-	$(PYTHON) -m venv .venv-peers
+	$(PYTHON) -m venv --clear .venv-peers
 	.venv-peers/bin/python -m pip install --quiet -r benchmarks/peers.txt
 	touch $@

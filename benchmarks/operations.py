@@ -6,15 +6,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 import recengine as rec
 from benchmarks.memory import peak_megabytes
 from benchmarks.suite import Case
-
-Result = TypeVar("Result")
 
 _LISTED_USERS = 100
 
@@ -31,7 +28,7 @@ def _measure(ratings: rec.Ratings, name: str, user: str, item: str) -> dict[str,
     """In seconds. It predicts a random fifth of the rated pairs."""
     figures: dict[str, float] = {}
 
-    def timed(operation: str, work: Callable[[], Result]) -> Result:
+    def timed[Result](operation: str, work: Callable[[], Result]) -> Result:
         start = time.perf_counter()
         result = work()
         figures[operation] = time.perf_counter() - start

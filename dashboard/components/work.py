@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -20,9 +20,6 @@ from recengine.dataset.ratings import Ratings
 from recengine.methods.base import AnyMethod
 from recengine.methods.registry import method
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
 _QUIET_SECONDS = 0.5
 _POLL_SECONDS = 0.15
 _FITTING: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -35,7 +32,7 @@ class Task(NamedTuple):
     doing: str
 
 
-def run(
+def run[**Arguments, Result](
     function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
     """`function(*args, **kwargs)`, computed once for all visitors. Do not change the result."""
@@ -43,7 +40,7 @@ def run(
     return keyed(key, partial(function, *args, **kwargs))
 
 
-def keyed(key: Hashable, compute: Callable[[], Result], doing: str = "Working") -> Result:
+def keyed[Result](key: Hashable, compute: Callable[[], Result], doing: str = "Working") -> Result:
     """The result for a key that names all it depends on. If it is cancelled, the page ends here."""
     tasks = [Task(key, compute, doing)]
     if not (results := in_turn(tasks)):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -20,8 +20,6 @@ from recengine.evaluation.experiment import Entry, Experiment, Outcome
 from recengine.evaluation.slices import rmse_by_k, with_curves
 from recengine.evaluation.splits import plan_folds
 from recengine.evaluation.workers import ClusterError
-
-Result = TypeVar("Result")
 
 
 def set_up(ratings: Ratings, options: dict[str, Any]) -> Experiment:
@@ -90,7 +88,9 @@ def compare(
     return so_far(done) if done else None
 
 
-def sliced(comparison: Comparison, function: Callable[..., Result], *details: Hashable) -> Result:
+def sliced[Result](
+    comparison: Comparison, function: Callable[..., Result], *details: Hashable
+) -> Result:
     """`function(comparison, *details)`, for what depends on the predictions alone."""
     keys = (each.entry.key for each in in_full(comparison).outcomes if each.scores)
     methods = tuple(comparison.predicted), tuple(keys)

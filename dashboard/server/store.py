@@ -4,15 +4,13 @@ import pickle
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import LRUCache
 
 from recengine.errors import DataError
 from recengine.runtime.app_settings import Settings
 from recengine.runtime.units import MEGABYTE
-
-Value = TypeVar("Value")
 
 _SHARE_TO_HOLD = 0.5
 """The rest of the budget is left for working on that data."""
@@ -58,7 +56,7 @@ class Store:
                 self._results[key] = value, size
                 self._make_room()
 
-    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def remember[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """The stored result, computed in this thread if there is none."""
         try:
             return self[key]

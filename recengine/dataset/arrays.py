@@ -1,7 +1,5 @@
 """Names for the array types that the engine passes around."""
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,10 +11,8 @@ Codes = NDArray[np.int32]
 
 UNKNOWN = -1
 
-Scalar = TypeVar("Scalar", bound=np.generic)
 
-
-def frozen(values: NDArray[np.generic], dtype: type[Scalar]) -> NDArray[Scalar]:
+def frozen[Scalar: np.generic](values: NDArray[np.generic], dtype: type[Scalar]) -> NDArray[Scalar]:
     """A contiguous, read-only view: safe to share, and one type for the compiled kernels."""
     view = np.ascontiguousarray(values, dtype=dtype).view()
     view.flags.writeable = False

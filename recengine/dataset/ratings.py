@@ -122,13 +122,9 @@ class Ratings:
         ends = [0, 1, -2, -1]
         return np.partition(self.values, ends)[ends]
 
-    @property
+    @cached_property
     def by_item(self) -> Sparse:
-        # Not a cached_property: before Python 3.12 that holds one lock across all instances.
-        if "_by_item" not in self.__dict__:
-            self.__dict__["_by_item"] = self.by_user.transposed()
-        by_item: Sparse = self.__dict__["_by_item"]
-        return by_item
+        return self.by_user.transposed()
 
     @cached_property
     def digest(self) -> str:

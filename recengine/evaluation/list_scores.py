@@ -138,7 +138,7 @@ def _coverage(counts: Counts) -> float:
 
 def _gini(counts: Counts) -> float:
     size = len(counts)
-    return float(np.arange(1 - size, size, 2) @ np.sort(counts) / (size * max(1, counts.sum())))
+    return float(np.arange(1 - size, size, 2) @ np.sort(counts) / (size * counts.sum() or 1))
 
 
 _OF_ITEMS = {"novelty": _novelty, "diversity": _diversity}

@@ -7,7 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from recengine.evaluation.workers import ClusterError, Pending, Result, Workers
+from recengine.evaluation.workers import ClusterError, Pending, Workers
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
 
@@ -15,10 +15,10 @@ _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]
 class _ThisProcess(NamedTuple):
     data: object
 
-    def start(self, task: Callable[..., Result], *arguments: Any) -> Pending[Result]:
+    def start[Result](self, task: Callable[..., Result], *arguments: Any) -> Pending[Result]:
         return partial(task, self.data, *arguments)
 
-    def aside(self, work: Callable[[], Result]) -> Pending[Result]:
+    def aside[Result](self, work: Callable[[], Result]) -> Pending[Result]:
         return work
 
 

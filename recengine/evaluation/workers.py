@@ -5,12 +5,11 @@ process nothing runs until it is asked for; on a cluster all of it runs at once.
 """
 
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from recengine.errors import InputError
 
-Result = TypeVar("Result")
-Pending = Callable[[], Result]
+type Pending[Result] = Callable[[], Result]
 """Waits for the result, and reports the progress toward it."""
 
 
@@ -23,8 +22,8 @@ class WorkersKilled(ClusterError):
 
 
 class Workers(Protocol):
-    def start(self, task: Callable[..., Result], *arguments: Any) -> Pending[Result]:
+    def start[Result](self, task: Callable[..., Result], *arguments: Any) -> Pending[Result]:
         """`task(data, *arguments)`, where the data is."""
 
-    def aside(self, work: Callable[[], Result]) -> Pending[Result]:
+    def aside[Result](self, work: Callable[[], Result]) -> Pending[Result]:
         """For light work in this process that starts tasks and waits for them."""

@@ -21,11 +21,12 @@ from recengine.explaining.terms import Explanation, Reasoning
 from recengine.methods.asking import batches_for, one_query, pairs_for
 from recengine.methods.filters import Filters, listable, whole_number
 from recengine.methods.hiding import hide
-from recengine.methods.labels import Labelled, Settings
+from recengine.methods.labels import Labelled
 from recengine.methods.saving import own_attributes, save_model
 from recengine.methods.top_n import Listed, catalogue_columns, lists_table, top_lists
 from recengine.runtime.estimates import Estimate, admitted
 from recengine.runtime.files import Place
+from recengine.runtime.parameters import Parameters
 from recengine.runtime.text import counted
 
 Who = OneOrMany | Rated
@@ -43,7 +44,7 @@ class Scores(NamedTuple):
     """Where the method lacked what its formula needs, and gave a simpler estimate."""
 
 
-class Method(Labelled[Settings], ABC):
+class Method[Settings: Parameters](Labelled[Settings], ABC):
     """A method implements `learn` and `score_pairs`. All else that it may declare has a default."""
 
     predicts_ratings: ClassVar[bool] = True

@@ -4,16 +4,14 @@ import inspect
 import re
 import zlib
 from numbers import Real
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, cast
 
 from recengine.runtime.parameters import Parameters, spelled
-
-Settings = TypeVar("Settings", bound=Parameters)
 
 _COLOURS = "#0E7490", "#B45309", "#4D7C0F", "#9D5CC4", "#BE185D", "#3B6FD4", "#8A7A5C", "#0F9D76"
 
 
-class Labelled(Generic[Settings]):
+class Labelled[Settings: Parameters]:
     name: str
     """By default from the class's name."""
     summary: str

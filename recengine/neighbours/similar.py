@@ -1,7 +1,7 @@
 """`similar` and `similarity`: the questions that people ask by name."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,6 @@ from recengine.neighbours.search import ALL, NeighbourSelection, nearest_of_all
 
 LARGEST_GRID = 5_000
 _WHY = "why"
-
-Asked = TypeVar("Asked")
 
 
 def similar(
@@ -147,7 +145,7 @@ def grid(space: Space, rows: Codes, others: Codes) -> Floats:
     return tables
 
 
-def one_side(user: Asked | None, item: Asked | None, options: str) -> tuple[Side, Asked]:
+def one_side[Asked](user: Asked | None, item: Asked | None, options: str) -> tuple[Side, Asked]:
     """Whichever of the two was given."""
     if user is not None and item is None:
         return "user", user

@@ -53,7 +53,7 @@ def times_in(survey: Survey, column: int | None, options: Options) -> Floats | N
         text, codes = Cells.of(table.columns[column].filter(missing))
         if (unread := matches(text, r"\S")[codes]).any():
             table.report.doubts.append(
-                f"The time could not be read in {counted(unread.sum(), 'row')}, such as "
+                f"The time could not be read in {counted(int(unread.sum()), 'row')}, such as "
                 f"{quoted(text[codes[unread][0]].as_py())} ({table.report.place} "
                 f"{table.lines[missing][unread][0]}); any rating there is kept without one."
             )

@@ -39,7 +39,7 @@ from recengine.runtime.text import quoted
 _log = logging.getLogger("recengine")
 _STEPS = 3
 
-Sources = Source | Sequence[Source]
+type Sources = Source | Sequence[Source]
 
 
 class _File(NamedTuple):

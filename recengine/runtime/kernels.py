@@ -7,14 +7,12 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching, serialize
 
 from recengine.runtime.locations import PACKAGE
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 _COMPILES = re.compile(rb"@kernel|@helper|intrinsic")
 
@@ -50,7 +48,7 @@ class _Cache(caching.FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run off the GIL."""
     # numba names the file on disk after this. By itself it notices no change to what a kernel
     # calls in another module, and would run the old code after an upgrade.
@@ -72,7 +70,7 @@ def _sources_digest() -> str:
     return hashlib.sha256(b"".join(sources)).hexdigest()[:8]
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., object]](function: Function) -> Function:
     """For kernels alone to call, and to inline. It must not make an array."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     compiled = numba.njit(forceinline=True, error_model="numpy", **options)(function)

@@ -13,16 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from contextvars import Context
 from functools import cache
-from typing import TypeVar
 
 import numba
 from threadpoolctl import ThreadpoolController
 
 from recengine import progress
 from recengine.runtime.machine import cores_allowed
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _QUOTA = math.inf if "NUMBA_NUM_THREADS" in os.environ else cores_allowed()
 THREADS = int(min(numba.config.NUMBA_NUM_THREADS, _QUOTA))  # type: ignore[attr-defined]
@@ -58,7 +54,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(THREADS - 1, thread_name_prefix=f"recengine-{process}")
 
 
-def run_all(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+def run_all[Task, Result](work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """`work(task)` for every task, in order, reporting progress.
 
     The caller works too, and the pool helps if it is free. So nobody waits for another's tasks,

@@ -17,7 +17,6 @@ from tests.browser import driver
 from tests.browser.conftest import browser, tab  # noqa: F401
 from tests.tables import random_frame
 
-NEWEST_PYTHON = "3.13"
 STRAYS = [".streamlit/secrets.toml", "data/mine.csv", "mine.csv", "dashboard/__pycache__/x.nbi"]
 
 
@@ -36,9 +35,8 @@ def dist(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def python(dist, tmp_path_factory):
-    """uv fetches that Python if the computer lacks it."""
     folder, uv = tmp_path_factory.mktemp("environment"), (sys.executable, "-m", "uv", "--quiet")
-    subprocess.run([*uv, "venv", "--python", NEWEST_PYTHON, folder], check=True)
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
     python = shutil.which("python", path=folder / ("Scripts" if os.name == "nt" else "bin"))
     pinned = "--python", python, "--constraint", PROJECT / "requirements.txt"
     subprocess.run([*uv, "pip", "install", *pinned, dist[1]], check=True)

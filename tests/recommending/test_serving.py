@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import httpx
+import httpx2
 import pandas as pd
 import pytest
 from starlette.testclient import TestClient
@@ -174,7 +174,7 @@ def test_the_server_moves_to_a_new_file_without_dropping_a_request(file, model):
             popular = rec.method("popular").fit(model.ratings)
             old, new = (rows(each.recommend("u1")) for each in (model, popular))
             with (
-                httpx.Client(base_url=address, timeout=60, trust_env=False) as client,
+                httpx2.Client(base_url=address, timeout=60, trust_env=False) as client,
                 ThreadPoolExecutor() as pool,
             ):
                 seen = [listed(client.get("/recommend?user=u1"))]

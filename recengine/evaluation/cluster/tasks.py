@@ -15,7 +15,7 @@ from distributed.comm.core import CommClosedError
 from recengine import progress
 from recengine.evaluation.cluster import remote
 from recengine.evaluation.cluster.connection import LOST, Connection
-from recengine.evaluation.workers import ClusterError, Pending, Result, Workers, WorkersKilled
+from recengine.evaluation.workers import ClusterError, Pending, Workers, WorkersKilled
 
 _POLL_SECONDS = 0.1
 
@@ -55,7 +55,7 @@ class _Cluster:
         self._threads: list[Future[Any]] = []
         self._stopped = False
 
-    def start(self, task: Callable[..., Result], *arguments: Any) -> Pending[Result]:
+    def start[Result](self, task: Callable[..., Result], *arguments: Any) -> Pending[Result]:
         connection, key = self._connection, f"recengine-{uuid.uuid4().hex}"
         client, call = connection.client, cloudpickle.dumps((task, arguments))
         connection.require_alive()
@@ -64,7 +64,7 @@ class _Cluster:
         self._tasks[key] = future
         return lambda: self._result(key, future)
 
-    def aside(self, work: Callable[[], Result]) -> Pending[Result]:
+    def aside[Result](self, work: Callable[[], Result]) -> Pending[Result]:
         share = 0.0
 
         def listen(done: float, doing: str) -> None:
@@ -104,7 +104,7 @@ class _Cluster:
             raise ClusterError(LOST) from error
 
 
-def _in_a_thread(work: Callable[[], Result]) -> Future[Result]:
+def _in_a_thread[Result](work: Callable[[], Result]) -> Future[Result]:
     """A thread of its own: in a bounded pool, those that wait for others could block them."""
     pool = ThreadPoolExecutor(1, thread_name_prefix="cluster")
     future = pool.submit(work)
@@ -112,7 +112,7 @@ def _in_a_thread(work: Callable[[], Result]) -> Future[Result]:
     return future
 
 
-def _awaited(future: Future[Result], share: Callable[[], float]) -> Result:
+def _awaited[Result](future: Future[Result], share: Callable[[], float]) -> Result:
     while wait([future], _POLL_SECONDS).not_done:
         progress.report(share())
     return future.result()

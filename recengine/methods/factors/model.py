@@ -27,7 +27,6 @@ from recengine.methods.factors.fold_in import FoldIn, Placed
 from recengine.methods.factors.least_squares import Entries, Singles
 from recengine.methods.factors.screening import contenders
 from recengine.methods.factors.simd import LANES
-from recengine.methods.labels import Settings
 from recengine.methods.top_n import Listed, best_of_pairs
 from recengine.runtime.estimates import Estimate
 from recengine.runtime.parameters import Parameters, usually
@@ -76,7 +75,7 @@ class People(NamedTuple):
     """How much each one's ratings are trusted."""
 
 
-class FactorModel(Method[Settings]):
+class FactorModel[Settings: Parameters](Method[Settings]):
     suits_implicit = False
     biased = True
     """Whether a user's vector starts with their bias."""

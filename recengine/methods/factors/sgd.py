@@ -15,8 +15,7 @@ from recengine.methods.factors.draws import Draw, Items, Numbers, with_unknown
 from recengine.methods.factors.model import FactorModel, Seeded, epochs_field, factors_field
 from recengine.methods.factors.sgd_kernels import Learned, Pace
 from recengine.methods.factors.simd import as_padded, padded
-from recengine.methods.labels import Settings
-from recengine.runtime.parameters import usually
+from recengine.runtime.parameters import Parameters, usually
 
 _FIRST_SPREAD = 0.1
 _USUAL_STARS = 4.0
@@ -71,7 +70,7 @@ class NmfParameters(Seeded):
     reg: float = _reg_field(0.06)
 
 
-class _GradientModel(FactorModel[Settings]):
+class _GradientModel[Settings: Parameters](FactorModel[Settings]):
     """A user's vector is learned in small steps, so it is no sum over their ratings.
 
     A newcomer's is: it is solved for, with the spread of the learned users as its prior.

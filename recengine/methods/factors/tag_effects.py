@@ -71,7 +71,7 @@ class TagEffects:
         """For each tag, the variance of its factors over that which the tags leave."""
         return 1 / self._ridges[self._attributes, 1]
 
-    def update(self, targets: Singles, variances: Floats, noise: Numbers | None = None) -> None:
+    def update(self, targets: Singles, variances: Numbers, noise: Numbers | None = None) -> None:
         """One pass over the tags. The targets have these `variances` around `sums`, by column.
 
         `noise`, a row a tag with the targets' covariance, makes it a draw and not a fit.

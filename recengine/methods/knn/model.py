@@ -46,7 +46,6 @@ from recengine.methods.knn.config import (
     why_none_count,
 )
 from recengine.methods.knn.prepared import Prepared
-from recengine.methods.labels import Settings
 from recengine.methods.top_n import Listed, top_lists
 from recengine.neighbours.cost import searching
 from recengine.neighbours.measures import after_empty_rows, with_newcomers
@@ -56,6 +55,7 @@ from recengine.neighbours.search import Neighbours, search_among_all, search_in_
 from recengine.neighbours.sweep import sweep
 from recengine.neighbours.table import NeighbourTable, TableKeeper
 from recengine.runtime.estimates import Estimate
+from recengine.runtime.parameters import Parameters
 from recengine.runtime.threads import THREADS
 
 _IN_USE: WeakKeyDictionary[Ratings, WeakValueDictionary[Hashable, Prepared]] = WeakKeyDictionary()
@@ -69,7 +69,7 @@ class Pairs(NamedTuple):
     items: Codes
 
 
-class Neighbourhood(Method[Settings]):
+class Neighbourhood[Settings: Parameters](Method[Settings]):
     suits_implicit = False
     learns_on_opening = True
 

@@ -7,10 +7,10 @@ import numpy as np
 from recengine.dataset.arrays import UNKNOWN, Codes, Floats
 from recengine.dataset.query import Queries
 from recengine.methods.base import Method, Scores
-from recengine.methods.labels import Settings
+from recengine.runtime.parameters import Parameters
 
 
-class Ranker(Method[Settings]):
+class Ranker[Settings: Parameters](Method[Settings]):
     predicts_ratings = False
 
     @abstractmethod

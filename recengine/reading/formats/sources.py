@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import filterfalse, islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import chardetng_py
 import pyarrow as pa
@@ -30,7 +30,7 @@ from recengine.reading.options import Options, flag
 from recengine.reading.table import Table
 from recengine.runtime.text import quoted
 
-Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | Any
+type Source = str | os.PathLike[str] | IO[bytes] | Any
 """A path, an open binary file, or a table or array of pandas, polars, Arrow, SciPy or NumPy."""
 Part = Callable[[Options, Report], Table]
 """Reads one table."""

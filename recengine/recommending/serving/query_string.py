@@ -1,15 +1,13 @@
 """A request read from the address by pydantic alone: FastAPI takes a quarter of a list for it."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 
-Asked = TypeVar("Asked", bound=BaseModel)
 
-
-class QueryString(Generic[Asked]):
+class QueryString[Asked: BaseModel]:
     def __init__(self, kind: type[Asked]) -> None:
         schema = kind.model_json_schema()
         fields, required = schema["properties"], schema.get("required", ())
