@@ -18,7 +18,7 @@ class Parsed(HTMLParser):
         self.attributes += attributes
 
     def handle_data(self, data):
-        if not self.cdata_elem:  # a script or a style
+        if self.cdata_elem not in ("script", "style"):
             self.texts.append(data.strip())
 
     @property
