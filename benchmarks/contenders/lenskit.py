@@ -24,6 +24,6 @@ def fit_and_predict(task: str, data: tuple[Dataset, float], test: pd.DataFrame) 
     for user, rows in test.groupby("user").indices.items():
         if user in dataset.users:
             history = dataset.user_row(user) if task == "item-knn" else None
-            query = RecQuery(user_id=user, user_items=history)
+            query = RecQuery(user_id=user, history_items=history)
             predictions[rows] = scorer(query, ItemList(items[rows])).scores()
     return np.where(np.isnan(predictions), mean, predictions)

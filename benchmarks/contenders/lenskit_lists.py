@@ -24,7 +24,7 @@ def fit_and_predict(task: str, data: tuple[Dataset, float], test: pd.DataFrame) 
     users, best = dataset.users.ids(), []
     for user in users:
         history = dataset.user_row(user)
-        scored = scorer(RecQuery(user_id=user, user_items=history), items)
+        scored = scorer(RecQuery(user_id=user, history_items=history), items)
         scores = np.nan_to_num(scored.scores(), nan=-np.inf)
         scores[history.numbers(vocabulary=dataset.items)] = -np.inf
         top = np.argpartition(-scores, N)[:N]

@@ -1,17 +1,7 @@
-import sys
-from importlib import import_module, metadata
-from types import SimpleNamespace
-from typing import Any, cast
-
+import myfm
 import numpy as np
 import pandas as pd
 import scipy.sparse
-
-# myFM asks pkg_resources for its own version, and LensKit needs a setuptools that no longer has it.
-sys.modules["pkg_resources"] = cast(
-    Any, SimpleNamespace(get_distribution=metadata.distribution, DistributionNotFound=ImportError)
-)
-myfm = import_module("myfm")
 
 SWEEPS = 200
 
