@@ -26,7 +26,7 @@ test-lowest: .venv/dev
 	$(BIN)/uv venv --quiet --clear --python $(OLDEST) .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
 		--only-binary :all: -r pyproject.toml --extra test
-	$(BIN)/uv pip install --quiet --python .venv-lowest pytest-xdist httpx2 openpyxl
+	$(BIN)/uv pip install --quiet --python .venv-lowest pytest-xdist httpx httpx2 openpyxl
 	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/python -m pytest -n 2 --dist loadfile \
 		$(QUICK_TESTS) $(ARGS)
 
