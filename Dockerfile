@@ -1,4 +1,7 @@
-FROM python:3.14-slim
+# On ARM, the wheels of chardetng-py stop at Python 3.13.
+FROM python:3.14-slim AS base-amd64
+FROM python:3.13-slim AS base-arm64
+FROM base-${TARGETARCH:-amd64}
 
 WORKDIR /app
 COPY requirements.txt .
