@@ -22,6 +22,7 @@ test-package: .venv/dev
 	$(BIN)/python -m pytest tests/package/installed.py $(ARGS)
 
 # The quick tests, on the lowest versions of Python and of each library that pyproject.toml allows.
+# uv fetches that Python if it is missing. An old Starlette's test client needs httpx.
 test-lowest: .venv/dev
 	$(BIN)/uv venv --quiet --clear --python $(OLDEST) .venv-lowest
 	$(BIN)/uv pip install --quiet --python .venv-lowest --resolution lowest-direct \
