@@ -8,6 +8,7 @@ from typing import NamedTuple
 from recengine.dataset.layouts import ITEM_LISTS, ITEMS_IN_ROWS, LONG, USERS_IN_ROWS
 from recengine.errors import OptionError
 from recengine.reading.names import (
+    IN_A_GRID,
     LABELS,
     PEOPLE,
     SIDES,
@@ -19,8 +20,6 @@ from recengine.reading.options import NONE, Options
 from recengine.reading.survey import MOSTLY, SEVERAL, Survey
 
 Columns = tuple[int, ...]
-IN_A_GRID = r"(?s)[^\[]* \[(.+)\]"
-"""A form writes "Rate these films [Alien]"."""
 _ASIDE = r"(?i)\bratings?$|\byour?\b.*\?$"
 _MOST_TRIED = 12
 
