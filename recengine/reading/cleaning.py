@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from recengine.dataset.arrays import Codes, Flags, Floats, Offsets
 from recengine.dataset.events import MergeRule
@@ -16,7 +15,6 @@ from recengine.reading import scales
 from recengine.reading.cells import matches
 from recengine.reading.entries import Entries
 from recengine.reading.identities import identify
-from recengine.reading.names import sure_role
 from recengine.reading.options import Options
 from recengine.runtime.parameters import spelled
 from recengine.runtime.text import counted, quoted
@@ -84,8 +82,6 @@ def complete(rows: Rows, entries: Entries, report: Report) -> Rows:
                 f"{file and f' of {file}'}; write the {side} in every row."
             )
     reasons = {
-        "the header again": _repeats_header(rows, report) & (no_number | ~valued),
-        "a total, not a rating": _totals(rows, no_user, no_item),
         "no user": no_user,
         "no item": no_item,
         "no rating": ~written,
@@ -98,26 +94,6 @@ def complete(rows: Rows, entries: Entries, report: Report) -> Rows:
         examples = quoted(*words[:3].to_pylist()) + ", …" * (len(words) > 3)
         report.leave_out(f"no usable number, but {examples}", rows.lines[worded])
     return _some(rows.without(unwanted | no_number), report)
-
-
-def _repeats_header(rows: Rows, report: Report) -> Flags:
-    """As where files were joined end to end."""
-    user, item = (report.chosen.get(side, "") for side in ("user", "item"))
-    is_user = rows.user_codes == pc.index(rows.users.text, user).as_py()
-    return is_user & (rows.item_codes == pc.index(rows.items.text, item).as_py())
-
-
-def _totals(rows: Rows, no_user: Flags, no_item: Flags) -> Flags:
-    totals = np.zeros(len(no_user), bool)
-    for ids, codes, alone in (
-        (rows.users, rows.user_codes, no_item),
-        (rows.items, rows.item_codes, no_user),
-    ):
-        named = [
-            code for code in np.unique(codes[alone])[:100] if sure_role(ids.id(code)) == "summary"
-        ]
-        totals |= alone & np.isin(codes, named)
-    return totals
 
 
 def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> Rows:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from recengine.dataset.arrays import Codes, Floats
+from recengine.dataset.report import Report
 from recengine.reading.cells import Cells, matches
+from recengine.reading.numbers import read_ratings, read_votes
 from recengine.reading.options import OPTIONS, Options
 from recengine.reading.survey import Survey
 from recengine.reading.times import read_times
 from recengine.runtime.text import counted, quoted
-
-VOTES = "A yes or a tick counts as 1, and a no as 0."
 
 
 @dataclass
@@ -39,6 +39,14 @@ class Entries:
     """If the rows have only their numbers, the one that would come next."""
     unrated: Sequence[str] = ()
     """The items that a wide table names, and that nobody has rated."""
+
+
+def values_in(typed: Cells, options: Options, report: Report) -> Floats:
+    numbers = read_ratings(typed.text, options.decimal)
+    if np.isnan(numbers).all():
+        numbers = read_votes(typed.text)
+        report.decisions.append("A yes or a tick counts as 1, and a no as 0.")
+    return numbers[typed.codes]
 
 
 def times_in(survey: Survey, column: int | None, options: Options) -> Floats | None:

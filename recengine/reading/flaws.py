@@ -6,10 +6,11 @@ Users and items recur, and the ratings share a scale. A flaw is its cause in wor
 import numpy as np
 
 from recengine.dataset.layouts import ITEM_LISTS, LONG
-from recengine.reading.names import EXACT, POSSIBLE
+from recengine.reading.names import EXACT, POSSIBLE, SIDES
 from recengine.reading.objections import each_once
 from recengine.reading.options import Options
-from recengine.reading.readings import Reading, guessed_sides, item_columns, left_over_columns
+from recengine.reading.readings import Reading, item_columns, left_over_columns
+from recengine.reading.scales import TOP_MARK
 from recengine.reading.survey import ENOUGH_ROWS, MANY_COLUMNS, SEVERAL, Survey
 from recengine.runtime.text import quoted
 
@@ -24,57 +25,53 @@ def flaw_of(survey: Survey, options: Options, reading: Reading) -> str | None:
 
 
 def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None:
-    sides, rated = (reading.user, reading.item), bool(reading.values or options.feedback)
-    ranks = [survey.meanings[side[0]].rank for side in sides]
-    guessed, left_over = guessed_sides(survey, reading, options), left_over_columns(survey, reading)
     if options.user_column and options.item_column:
         return None
+    sides, left_over = (reading.user, reading.item), left_over_columns(survey, reading)
+    rank = min(survey.meanings[side[0]].rank for side in sides)
     most = max(map(survey.filled, (*reading.user, *reading.item, *reading.values)))
-    if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for c in guessed):
+    if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for c in reading.guessed):
         return ""
     # A table is about whatever it lists once each, and its other columns only describe that.
-    if (
-        min(ranks) <= POSSIBLE
-        and left_over
-        and (keys := [*filter(survey.is_a_key, (0, *left_over))])
-    ):
-        return each_once(survey, (keys[0],))
-    if not (once := [side for side in sides if not survey.recurs(*side)]):
-        return None
+    if rank <= POSSIBLE and left_over:
+        keys = [c for c in left_over if survey.roles[c] in SIDES and survey.variety(c) == 1]
+        if keys := keys or survey.row_numbers * (not survey.table.names):
+            return each_once(survey, (keys[0],))
+    once = [side for side in sides if not survey.recurs(*side)]
     # Little recurs in a few rows, in a test file or in a sample, so there the form has to do.
     few = len(survey.table) < ENOUGH_ROWS or options.feedback
-    if not guessed and min(ranks) == EXACT:
-        return None if rated or few or len(once) < 2 else each_once(survey, *once)
-    some_recur = all(survey.variety(*side) < 1 for side in sides)
-    bare = not left_over and (rated or not guessed)
-    other_meaning = any(survey.meanings[column].role for column in guessed)
-    return (
-        None if bare and (some_recur or (few and not other_meaning)) else each_once(survey, *once)
-    )
+    if rank == EXACT and not reading.guessed:
+        in_form = reading.values or few or len(once) < 2
+    else:
+        # Whatever is guessed has no other meaning, and there is nothing else that it could be.
+        others = left_over + [c for c in reading.guessed if survey.meanings[c].role]
+        in_form = (
+            not others
+            and (reading.values or not reading.guessed)
+            and (few or all(survey.variety(*side) < 1 for side in sides))
+        )
+    return None if in_form or not once else each_once(survey, *once)
 
 
 def _wide_flaw(survey: Survey, reading: Reading) -> str | None:
     table = survey.table
     numeric = [c for c in reading.values if survey.may_hold_ratings(c)]
-    if len(numeric) < 2:
-        return ""
-    if len(survey.sharing_a_scale(numeric)) <= len(numeric) / 2:
+    shared = survey.sharing_a_scale(numeric)
+    if len(shared) < max(2, (len(numeric) + 1) / 2):
         names = quoted(*(table.labels[column] for column in numeric))
-        return f"The columns of numbers ({names}) do not share a scale."
+        return f"The columns of numbers ({names}) do not share a scale." if numeric[1:] else ""
     # A header's word for the rating outweighs a few columns of numbers.
     if {"rating", "count"} & set(survey.roles) and len(item_columns(survey, reading)) < SEVERAL:
         return ""
-    # Numbers off the usual scales may be anything, unless names say whose they are and of what.
-    named = reading.user and table.names
-    telling = len(numeric) >= MANY_COLUMNS or named or all(map(survey.is_on_a_scale, numeric))
+    # A few columns of numbers that are off every usual scale may be anything.
+    usual = max(np.median(survey.numbers(column)) for column in shared)
+    marks = reading.user and table.names and usual <= TOP_MARK
+    telling = len(shared) >= MANY_COLUMNS or marks or all(map(survey.is_on_a_scale, numeric))
     return None if telling else ""
 
 
 def _list_flaw(survey: Survey, reading: Reading) -> str | None:
     """A user's items stand side by side without a gap or a repeat, and others have them too."""
-    numeric, first = survey.is_numeric(reading.item[0]), reading.item[:MANY_COLUMNS]
-    if numeric and (survey.table.names or len(reading.item) < SEVERAL):
-        return ""
     codes = survey.codes(reading.item)
     filled, ordered = codes >= 0, np.sort(codes, axis=0)
     repeats = (ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0)
@@ -83,12 +80,13 @@ def _list_flaw(survey: Survey, reading: Reading) -> str | None:
         > filled[place].sum() / 4
         for place in (0, 1)
     )
+    numeric = survey.is_numeric(reading.item[0])
     lists = (
         filled.shape[1] >= ENOUGH_ROWS / 2
         and not (filled[1:] & ~filled[:-1]).any()
         and repeats.sum() <= filled.sum() / 20
+        and not (numeric and survey.table.names)
         and (shared or (numeric and survey.is_ragged(reading.item)))
-        and not any(map(survey.has_fractions, first))
-        and all(survey.is_numeric(c) == numeric for c in first if survey.filled(c))
+        and not survey.has_fractions(reading.item[0])
     )
     return None if lists and survey.variety(*reading.user) == 1 else ""

@@ -29,6 +29,7 @@ from recengine.reading.judge import best_reading
 from recengine.reading.limits import LIMITS, Limits
 from recengine.reading.long import read_lists, read_long
 from recengine.reading.options import NotRatingsError, Options
+from recengine.reading.sections import own_rows
 from recengine.reading.survey import Survey
 from recengine.reading.table import PREVIEW_ROWS, Table
 from recengine.reading.wide import read_wide
@@ -195,6 +196,7 @@ def _entries(table: Table, limits: Limits, options: Options) -> tuple[Entries, O
     if table.columns:
         table.report.columns, table.report.preview = table.labels, table.preview()
         table = table.without(table.rows_in(options.skip_rows), "as asked")
+        table = own_rows(table, options)
     if not len(table) or not table.columns:
         raise DataError("There are no ratings: the table has no rows below its header.")
     if skipped := table.find_all(options.skip_columns):

@@ -5,31 +5,22 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from recengine.dataset.arrays import Flags, Floats
-from recengine.dataset.ids import as_text
+from recengine.dataset.arrays import Floats
 from recengine.dataset.layouts import ITEM_LISTS
 from recengine.reading.cells import Cells
-from recengine.reading.entries import VOTES, Entries, times_in
+from recengine.reading.entries import Entries, times_in, values_in
 from recengine.reading.limits import Limits
-from recengine.reading.names import names_both_sides, sure_role
-from recengine.reading.numbers import read_numbers, read_ratings, read_votes, usable
+from recengine.reading.numbers import usable
 from recengine.reading.options import NONE, NOTE, Options
 from recengine.reading.readings import Reading
 from recengine.reading.survey import Survey
-from recengine.reading.table import texts
 from recengine.runtime.text import quoted
 
 _NO_OPINIONS = ("value", "label")
-_MOST_GAPS = 10
 
 
 def read_long(survey: Survey, reading: Reading, options: Options) -> Entries:
-    report = survey.table.report
-    if (below := _other_table(survey, reading) & ~survey.table.rows_in(options.keep_rows)).any():
-        survey.table.set_aside(below, "another table", survey.table.cells(*reading.user))
-        skipped = set(range(len(survey.table.columns))) - set(survey.all)
-        survey = Survey(survey.table.without(below), [*skipped])
-    table = survey.table
+    table, report = survey.table, survey.table.report
     time = () if reading.time is None else (reading.time,)
     chosen = {"user": reading.user, "item": reading.item, "rating": reading.values, "time": time}
     report.chosen = {role: table.label(*columns) for role, columns in chosen.items() if columns}
@@ -71,20 +62,6 @@ def read_long(survey: Survey, reading: Reading, options: Options) -> Entries:
     )
 
 
-def _other_table(survey: Survey, reading: Reading) -> Flags:
-    """The rows from a new heading on, such as "Film, Mean" below a gap."""
-    table = survey.table
-    users, items = table.cells(*reading.user), table.cells(*reading.item)
-    empty = ~users.filled() & ~items.filled()
-    for row in np.flatnonzero(empty[:-1] & ~empty[1:])[-_MOST_GAPS:] + 1:
-        cells = [texts(table.columns[column][row : row + 1])[0] for column in survey.all]
-        roles = {sure_role(cell) for cell in cells} - {""}
-        is_heading = len(roles) > 1 and np.isnan(read_numbers(as_text(cells))).all()
-        if is_heading and not names_both_sides(roles) and row > len(table) / 2:
-            return (np.arange(len(table)) >= row) & ~empty
-    return np.zeros(len(table), bool)
-
-
 def _values(survey: Survey, rating: int | None, options: Options) -> tuple[Floats, Cells | None]:
     table = survey.table
     if rating is None:
@@ -93,11 +70,7 @@ def _values(survey: Survey, rating: int | None, options: Options) -> tuple[Float
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return usable(np.array(column.cast(pa.float64(), safe=False))), None
     typed = table.cells(rating)
-    numbers = read_ratings(typed.text, options.decimal)
-    if np.isnan(numbers).all():
-        numbers = read_votes(typed.text)
-        table.report.decisions.append(VOTES)
-    return numbers[typed.codes], typed
+    return values_in(typed, options, table.report), typed
 
 
 def read_lists(survey: Survey, reading: Reading, limits: Limits, options: Options) -> Entries:

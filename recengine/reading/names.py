@@ -11,6 +11,8 @@ PEOPLE, THINGS = ("user", "name", "surname"), ("item", "title")
 SIDES = (*PEOPLE, *THINGS)
 LABELS = (*SIDES, "index")
 """The roles of a column that can name the rows of a wide table."""
+IN_A_GRID = r"(?s)(?:[^\[]* )?\[(.+)\]"
+"""A form writes "Rate these films [Alien]"."""
 
 
 def _words(text: str) -> list[str]:
@@ -25,11 +27,11 @@ def _any_of(words: str) -> str:
 
 _USER = _any_of(
     "user usr uid customer cust client member reviewer rater critic respondent participant person "
-    "viewer reader listener visitor player student pupil buyer shopper judge who profile account "
-    "benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario cliente utente "
-    "utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik uživatel kullanıcı "
-    "пользователь пользователя клиент користувач χρήστης "
-    "用户 用戶 使用者 ユーザー ユーザ 사용자 유저"
+    "viewer reader listener visitor player student pupil buyer shopper borrower judge who profile "
+    "account benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario "
+    "cliente utente utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik "
+    "uživatel kullanıcı пользователь пользователя клиент користувач χρήστης "
+    "用户 用戶 客户 会员 顧客 会員 使用者 ユーザー ユーザ 사용자 유저"
 )
 _ITEM = _any_of(
     "item iid movie film product prod book song track artist album game anime joke show series "
@@ -45,13 +47,14 @@ _RATING = _any_of(
     "评分 評分 打分 分数 評価 点数 평점 별점"
 )
 _COUNT = _any_of(
-    "count play playcount listen click view purchase quantity qty visit weight frequency hour "
-    "playtime minute interaction anzahl menge cantidad quantité количество 次数 数量 回数"
+    "count play playcount listen click view purchase quantity qty units visit weight frequency "
+    "hour playtime minute interaction anzahl menge cantidad quantité quantità quantidade "
+    "количество 次数 数量 回数"
 )
 _TIME = _any_of(
-    "timestamp time date datetime ts tstamp unixtime when created updated rated zeit zeitstempel "
-    "datum horodateur horodatage fecha temporal tijd дата время 时间 时间戳 時間 日期 日時 日付 "
-    "タイムスタンプ 날짜 시간"
+    "timestamp time date datetime dt ts tstamp unixtime when created updated rated zeit "
+    "zeitstempel datum horodateur horodatage fecha temporal tijd дата время 时间 时间戳 時間 "
+    "日期 日時 日付 タイムスタンプ 날짜 시간"
 )
 _TITLE = _any_of("title titel titre título titolo tytuł название 标题 片名 タイトル 제목")
 _NAME = _any_of(
@@ -65,9 +68,13 @@ _SURNAME = _any_of(
 _DESCRIPTION = _any_of("description desc bezeichnung beschreibung désignation libellé descripción")
 _TRAIT = _any_of(
     "age year gender sex class group semester cohort occupation rank alter jahr jahrgang klasse "
-    "geschlecht âge année classe sexe edad año curso sexo"
+    "geschlecht âge année classe sexe edad año curso sexo возраст класс "
+    "年龄 年级 班级 年齢 学年 나이 학년"
 )
-_ID = _any_of("id idx index no nr number num code key token # 编号 編號 番号")
+_ID = _any_of(
+    "id idx index no nr number num code cd key token handle # nummer numéro código codice kod "
+    "номер код 编号 編號 番号 コード"
+)
 _SUMMARY = _any_of(
     "mean average avg total totals sum median std stdev stddev sd variance min max subtotal "
     "mittelwert durchschnitt summe gesamt moyenne somme promedio media totale gemiddelde totaal "
@@ -94,6 +101,7 @@ _PATTERNS = [
     ("user", LIKELY, rf"{_USER}{_NAME}|{_NAME}{_OF}{_USER}|authorid|email(?:address)?"),
     ("title", EXACT, rf"{_ITEM}?{_TITLE}s?|{_ITEM}{_NAME}|{_NAME}{_OF}{_ITEM}"),
     ("title", LIKELY, rf"{_ITEM}{_DESCRIPTION}"),
+    ("item", POSSIBLE, _thing(_any_of("barcode ean upc part"))),
     ("description", EXACT, _DESCRIPTION),
     (
         "rating",
@@ -154,7 +162,7 @@ def sure_role(name: str) -> str:
 
 
 def first_role(name: str) -> str:
-    """The role of the first word, as in "User 12", or in the corner cell "movie / user"."""
+    """The role of the first word, as in "User 12"."""
     return sure_role(re.sub(r"\d+$", "", "".join(_words(name[:_LONGEST_NAME])[:1])))
 
 

@@ -45,42 +45,59 @@ def check_the_rest(survey: Survey, reading: Reading) -> None:
             "Ratings such as 3,5 seem to have been split at their comma; write them as 3.5, or "
             f"separate the columns by semicolons. If that is not so, set {flag('rating_column')}."
         )
-    if not reading.values:
-        _check_for_grades(survey)
-        if len(rest) == 1 and 1 < len(words := survey.words(rest[0])) <= _MOST_GRADES:
-            question = (
-                f"{_NEEDS_NUMBERS} {quoted(*sorted(words))}. Or are these rows without ratings?"
-            )
-            raise AmbiguousInputError(question, "rating_column", {NONE: NO_RATING})
+    if not reading.values and (grades := _grades(survey, rest)):
+        if len(rest) > 1:
+            raise DataError(f"{_NEEDS_NUMBERS} {grades}.")
+        question = f"{_NEEDS_NUMBERS} {grades}. Or are these rows without ratings?"
+        raise AmbiguousInputError(question, "rating_column", {NONE: NO_RATING})
 
 
-def _check_for_grades(survey: Survey) -> None:
-    """Columns of words such as Good and Poor are opinions, and must not pass for anything else."""
-    words = [survey.words(column) for column in survey.all if not survey.meanings[column].role]
-    few = [each for each in words if 1 < len(each) <= _MOST_GRADES]
-    grades = set().union(*few)
-    shared = len(few) >= SEVERAL and len(grades) <= _MOST_GRADES < sum(map(len, few))
-    if shared and not any(grade[-1].isdigit() for grade in grades):
-        raise DataError(f"{_NEEDS_NUMBERS} {quoted(*sorted(grades))}.")
+def check_custom(survey: Survey, reading: Reading) -> None:
+    """That the user and the item come first holds for bare tables, not among many named columns."""
+    rest = [c for c in left_over_columns(survey, reading) if not survey.roles[c]]
+    if survey.table.names and len(reading.guessed) > 1 and rest:
+        raise which_column(
+            "user", [survey.table.labels[c] for c in sorted((*reading.guessed, *rest))]
+        )
+
+
+def which_column(role: str, labels: list[str]) -> AmbiguousInputError:
+    choices = dict(zip(labels, labels, strict=True))
+    choices |= {NONE: NO_RATING} if role == "rating" else {}
+    question = f"No one column is clearly the {role} column. Which is it?"
+    return AmbiguousInputError(question, f"{role}_column", choices)
+
+
+def _grades(survey: Survey, columns: list[int]) -> str:
+    """A few words such as Good and Poor, which these columns share, are opinions."""
+    each = [survey.words(column) for column in columns if not survey.is_numeric(column)]
+    words = set().union(*each)
+    shared = 2 * sum(map(len, each)) > len(words) * len(columns)
+    return quoted(*sorted(words)) if shared and 1 < len(words) <= _MOST_GRADES else ""
+
+
+def whether_ratings(finding: str, option: str, names: list[str]) -> AmbiguousInputError:
+    choices = {",".join(names): "No: leave it out", NONE: "Yes: keep it"}
+    return AmbiguousInputError(f"{finding} Does it hold ratings?", option, choices)
 
 
 def refusal(survey: Survey, flaws: dict[Reading, str | None]) -> DataError:
-    _check_for_grades(survey)
     roles = {meaning.role for meaning in survey.meanings}
     names = quoted(*filter(None, survey.table.names or survey.table.labels))
     lacks = "There is no {0} column among {1}; each rating needs one."
     unusual = "If the column has an unusual name, set"
-    rated = bool(roles & {"rating", "time"})
-    if "user" not in survey.roles and (roles & {"item", "title"} or ("name" in roles and rated)):
+    cause = next(filter(None, list(flaws.values())[::-1]), "")
+    answers = [column for column in survey.all if 1 < len(survey.words(column)) <= _MOST_GRADES]
+    if len(answers) >= SEVERAL and (grades := _grades(survey, answers)):
+        return DataError(f"{_NEEDS_NUMBERS} {grades}.")
+    rated, has_items = roles & {"rating", "time"}, roles & {"item", "title"}
+    if "user" not in survey.roles and (has_items or ("name" in roles and rated)):
         return (OnePersonError if rated else NotRatingsError)(
             f"{lacks.format('user', names)} If these are one person's ratings, add a column with a "
             f"name, and other people's rows. {unusual} {flag('user_column')}."
         )
-    cause = next(filter(None, list(flaws.values())[::-1]), "")
-    people = survey.best("user", "name")[:1]
-    if not cause and people and len(survey.table) > 1 and survey.variety(*people) == 1:
-        cause = each_once(survey, tuple(people))
-    if people and not roles & {"item", "title"}:
+    if (people := survey.best("user", "name")[:1]) and not has_items:
+        cause = each_once(survey, tuple(people)) if survey.variety(*people) == 1 else cause
         return NotRatingsError(
             f"{lacks.format('item', names)} {cause}".strip() + f" {unusual} {flag('item_column')}."
         )

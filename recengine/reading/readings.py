@@ -10,10 +10,8 @@ from recengine.errors import OptionError
 from recengine.reading.names import (
     IN_A_GRID,
     LABELS,
-    PEOPLE,
     SIDES,
     THINGS,
-    first_role,
     says_nothing,
 )
 from recengine.reading.options import NONE, Options
@@ -22,6 +20,9 @@ from recengine.reading.survey import MOSTLY, SEVERAL, Survey
 Columns = tuple[int, ...]
 _ASIDE = r"(?i)\bratings?$|\byour?\b.*\?$"
 _MOST_TRIED = 12
+_USER_FIRST = {"user": 0, "": 1, "item": 2}
+_VAGUE = ("", "name", "index", "description")
+"""A column with such a name may yet hold the users or the items."""
 
 
 class Reading(NamedTuple):
@@ -32,23 +33,13 @@ class Reading(NamedTuple):
     item: Columns
     values: Columns
     time: int | None
-
-
-def guessed_sides(survey: Survey, reading: Reading, options: Options) -> list[int]:
+    guessed: Columns = ()
     """Of the user's column and the item's, those that neither the header nor the person names."""
-    sides = {reading.user[0]: options.user_column, reading.item[0]: options.item_column}
-    # The person may have swapped the two.
-    fitting = (SIDES, SIDES) if any(sides.values()) else (PEOPLE, THINGS)
-    return [
-        column
-        for (column, given), roles in zip(sides.items(), fitting, strict=True)
-        if not given and survey.meanings[column].role not in roles
-    ]
 
 
 def left_over_columns(survey: Survey, reading: Reading) -> list[int]:
-    rest = survey.besides(*reading.user, *reading.item, *reading.values, reading.time)
-    return [c for c in survey.headed(rest) if survey.filled(c) and (c or not survey.counts_rows(c))]
+    taken = *reading.user, *reading.item, *reading.values, reading.time, *survey.row_numbers
+    return [column for column in survey.headed(survey.besides(*taken)) if survey.filled(column)]
 
 
 def item_columns(survey: Survey, reading: Reading) -> list[int]:
@@ -91,19 +82,17 @@ def _long(survey: Survey, options: Options) -> Iterator[Reading]:
     named = set(chain(*users, *items, *ratings))
     left = _nameless(survey, [c for c in free if c not in named], (not users) + (not items))
     numeric = _singly(c for c in left if survey.is_numeric(c) and not survey.meanings[c].role)
-    # With the user known, any column of words may name the items: "Description".
-    loose = _singly(survey.best("description", "genres", among=free))
+    genres = _singly(survey.best("genres", among=free))
     for values in ratings[:_MOST_TRIED] or [*numeric[:_MOST_TRIED], ()]:
         rest = _singly(column for column in left if column not in values)[:_MOST_TRIED]
         sides: Iterable[tuple[Columns, Columns]]
-        sides = product(users[:_MOST_TRIED] or rest, items[:_MOST_TRIED] or rest + loose)
+        sides = product(users[:_MOST_TRIED] or rest, items[:_MOST_TRIED] or rest or genres)
         if not users and not items:
             # The user comes before the item, unless the ids themselves say otherwise.
-            order = {"user": 0, "": 1, "item": 2}
-            sides = combinations(
-                sorted(rest[:2], key=lambda one: order[survey.side_shown(*one)]), 2
-            )
-        yield from (Reading(LONG, *pair, values, time) for pair in sides)
+            pair = sorted(rest[:2], key=lambda one: _USER_FIRST[survey.side_shown(*one)])
+            sides = combinations(pair, 2)
+        for user, item in sides:
+            yield Reading(LONG, user, item, values, time, tuple({*user, *item} - named))
 
 
 def _singly(columns: Iterable[int]) -> list[Columns]:
@@ -113,8 +102,9 @@ def _singly(columns: Iterable[int]) -> list[Columns]:
 def _people(survey: Survey, free: list[int]) -> list[Columns]:
     """A form may put "anonymous" in every row of its column of addresses."""
     users = survey.best("user", among=free)
-    full_name = *survey.best("name", among=free)[:1], *survey.best("surname", among=free)[:1]
-    telling = [c for c in users if survey.is_plain(c) or len(survey.words(c)) > 1]
+    names = [c for part in ("name", "surname") for c in free if survey.roles[c] == part]
+    full_name = tuple(names[:2] or survey.best("name", among=free)[:1])
+    telling = [c for c in users if survey.is_plain(c) or survey.varies(c)]
     return [full_name] if full_name and not telling else _singly(users)
 
 
@@ -126,11 +116,10 @@ def _named_ratings(survey: Survey, free: list[int]) -> list[Columns]:
 
 def _nameless(survey: Survey, free: list[int], sides: int) -> list[int]:
     """The columns that could be any of the missing `sides`, or the rating."""
-    left = [c for c in survey.headed(free) if survey.roles[c] in ("", "name", "index")]
-    left = [*filterfalse(survey.is_dates, left)]
-    if len(left) > sides + (sides == 2) and survey.numbers_the_rows(left[0]):
-        left = left[1:]
-    varied = left[:sides] + [column for column in left[sides:] if len(survey.words(column)) > 1]
+    left = [c for c in survey.headed(free) if survey.roles[c] in _VAGUE and not survey.is_dates(c)]
+    if len(left) > sides + (sides == 2):
+        left = [column for column in left if column not in survey.row_numbers]
+    varied = left[:sides] + [column for column in left[sides:] if survey.varies(column)]
     return varied if len(varied) > sides and not survey.table.names else left
 
 
@@ -142,10 +131,9 @@ def _time(survey: Survey, options: Options, free: list[int]) -> int | None:
     unnamed = [column for column in free if says_nothing(survey.table.name(column))][::-1]
     # Long ids look like Unix times, but they recur, and come before the rating.
     late = [c for c in unnamed if c > 1 or (len(unnamed) > SEVERAL and not survey.recurs(c))]
-    plain = [column for column in named if survey.roles[column]]
     found = chain(
         (c for c in named if survey.is_unix_time(c) or survey.is_dates(c)),
-        (c for c in plain if survey.is_numeric(c) or "".join(survey.words(c)).isdecimal()),
+        (c for c in named if survey.roles[c] and survey.is_digits(c)),
         filter(survey.is_unix_time, late),
         filter(survey.is_dates, unnamed),
     )
@@ -176,26 +164,31 @@ def _could_hold_ratings(survey: Survey, free: list[int]) -> list[int]:
 
 
 def _label(survey: Survey, free: list[int]) -> Columns:
-    """The best named column, or two side by side, that tells the rows of a wide table apart."""
+    """The best named column, or a first and a last name, that tells the rows apart."""
     most = max(map(survey.filled, free), default=0)
     free = [c for c in free if survey.filled(c) > most / 2 and not survey.is_dates(c)]
     naming = [column for column in free if _could_name_rows(survey, column, free[0])]
     sure = [column for column in naming if survey.roles[column] in SIDES]
-    others = [column for column in naming if survey.roles[column] in ("", "index")]
-    worded = [*filterfalse(survey.is_numeric, others)]
+    worded = [column for column in naming if not survey.is_numeric(column)]
     named = [*_people(survey, sure), *_singly(sure)]
-    for label in (*named, *_singly(worded)):
-        if survey.variety(*label) >= MOSTLY:
-            longer = (*label, *{label[-1] + 1} & set(worded))
-            return longer if survey.variety(*label) < survey.variety(*longer) == 1 else label
-    # The same few people may have filled in a form many times.
-    recurring = [label for label in named if len(survey.words(label[0])) > 1]
-    numbered = [c for c in others if c == free[0] or survey.roles[c] or not survey.headed([c])]
-    return [*recurring, *_singly(filterfalse(survey.recurs, numbered)), ()][0]
+    found = chain(
+        (label for label in (*named, *_singly(worded)) if survey.variety(*label) >= MOSTLY),
+        # The same few people may have filled in a form many times.
+        (label for label in named if survey.varies(label[0])),
+        _singly(c for c in naming if (c == free[0] or survey.roles[c]) and not survey.recurs(c)),
+    )
+    label = next(found, ())
+    for after in {column + 1 for column in label[-1:]} & set(worded):  # "First" and "Last"
+        if survey.variety(*label) < survey.variety(*label, after) == 1:
+            return *label, after
+    return label
 
 
 def _could_name_rows(survey: Survey, column: int, first: int) -> bool:
-    """Small numbers are ratings, unless they count the rows or the header calls them ids."""
-    said = first_role(survey.table.name(column)) in LABELS or not survey.headed([column])
-    counts = column == first and survey.counts_rows(column)
-    return not survey.is_on_a_scale(column) or counts or (said and survey.variety(column) == 1)
+    """Small numbers are ratings, unless they come first and count the rows, or are called ids."""
+    if survey.is_on_a_scale(column):
+        said = survey.roles[column] in LABELS or not survey.headed([column])
+        return survey.variety(column) == 1 and (
+            said or (column == first and survey.counts_rows(column))
+        )
+    return survey.roles[column] in ("", *LABELS)

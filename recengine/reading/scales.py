@@ -8,11 +8,14 @@ from recengine.runtime.parameters import spelled
 
 TOP_OF_SCALE = 10
 """Most rating scales end here or lower."""
+TOP_MARK = 100
+"""No scale ends higher."""
 FAR_MARKS = (-9999, -999, -99, -9, 99, 999, 9999)
 """Numbers that may stand for "unrated"."""
 _ENOUGH = 10
 """Fewer values than this say too little to overrule what was written."""
 _RARE = 0.02
+_MOSTLY_ONES = 0.7
 
 
 class Tally:
@@ -36,34 +39,24 @@ class Tally:
 
 def unrated_marks(tally: Tally, gapless: bool) -> list[float]:
     """The values that stand apart from the scale. They are taken out of the tally."""
-    marks: list[float] = []
-    if tally.size >= _ENOUGH or gapless:
-        for find in (_far_marks, _minus_one):
-            tally.remove(found := find(tally))
-            marks += found
-        tally.remove(found := _zero(tally, gapless and not marks, marks))
-        marks += found
-    return marks
-
-
-def _far_marks(tally: Tally) -> list[float]:
-    far = np.isin(tally.values, FAR_MARKS)
-    rest = tally.values[~far]
-    if len(rest) < 2:
+    if tally.size < _ENOUGH and not gapless:
         return []
-    reach = np.abs(rest).max()
-    return [
-        float(value)
-        for value in tally.values[far]
-        if reach <= 100 and (abs(value) > 4 * reach or value < 0 <= rest.min() < 3 <= reach)
-    ]
+    tally.remove(marks := _standing_apart(tally.values))
+    tally.remove(zero := _zero(tally, gapless and not marks, marks))
+    return marks + zero
 
 
-def _minus_one(tally: Tally) -> list[float]:
-    if len(tally.values) < 3 or tally.values[0] != -1 or tally.values[1] < 0:
+def _standing_apart(values: Floats) -> list[float]:
+    usual = np.isin(values, (*FAR_MARKS, -1))
+    if len(rest := values[~usual]) < 2:
         return []
+    low, reach = rest[0], np.abs(rest).max()
     # A scale through zero reaches about as far down as up.
-    return [-1.0] if tally.values[-1] >= (3 if tally.values[1] > 0 else 4) else []
+    return [
+        float(mark)
+        for mark in values[usual]
+        if abs(mark) > max(4 * reach, 1) or (mark < 0 <= low and reach - mark >= 4 + (low == 0))
+    ]
 
 
 def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
@@ -92,21 +85,21 @@ def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
 
 
 def are_counts(tally: Tally, called_ratings: bool) -> bool:
-    """Counts start low and have a long tail; bare interactions are all 1."""
-    values, counts = tally.values, tally.counts
+    """Counts start low and have a long tail, or are nearly all 1, as bare interactions are."""
+    values = tally.values
     if not len(values) or values[0] < 0 or _strays(tally, called_ratings).any():
         return False
-    whole = not (values % 1).any()
-    if values[-1] > 100 and whole and not called_ratings:
-        return bool(values[0] <= values[-1] / 10)
-    if tally.size < _ENOUGH or values.tolist() == [1]:
-        return tally.size >= _ENOUGH
-    if called_ratings and values[-1] <= 100:  # the header's word holds, however skewed they are
-        return False
-    if values[-1] > 2 * TOP_OF_SCALE and tally.median <= values[-1] / 8:
-        return bool(values[-1] > 100 or (whole and values[-1] != 100))
-    falling = (np.diff(counts[:3]) <= 0).all() and values[:2].tolist() == [1, 2]
-    return bool(whole and falling and counts[0] >= 0.7 * tally.size)
+    # The header's word holds, however skewed the ratings are.
+    top, countable = values[-1], not (called_ratings or (values % 1).any())
+    long_tail = tally.median <= top / 8
+    if top > TOP_MARK and countable:
+        return bool(values[0] <= top / 10)
+    if tally.size < _ENOUGH or top > TOP_MARK:
+        return bool(tally.size >= _ENOUGH and long_tail)
+    if top > 2 * TOP_OF_SCALE:
+        return bool(countable and long_tail and top < TOP_MARK)
+    ones = tally.counts[0] / tally.size if values[0] == 1 else 0
+    return bool(ones >= (_MOSTLY_ONES if countable else 1))
 
 
 def check_strays(tally: Tally, called_ratings: bool) -> None:

@@ -10,27 +10,38 @@ import pyarrow.compute as pc
 from recengine.dataset.arrays import Flags
 from recengine.reading.cells import Cells
 from recengine.reading.names import names_both_sides, sure_role
+from recengine.reading.objections import whether_ratings
+from recengine.reading.options import Options
 from recengine.reading.survey import Survey
 from recengine.reading.table import Table
+from recengine.runtime.text import quoted
 
 ANOTHER_TABLE = "another table"
 _MOST_GAPS = 20
 _CAPTION_ROWS = 3
 
 
-def own_rows(table: Table, kept: Flags) -> Table:
+def own_rows(table: Table, options: Options) -> Table:
     """A gap ends a section, and a section under a heading of its own is another table."""
-    names = table.names or [""] * len(table.columns)
+    names, kept = table.names or [""] * len(table.columns), table.rows_in(options.keep_rows)
     gaps = _rows_that_read(table, [""] * len(names))
     again, other = _rows_that_read(table, names) & ~gaps, np.zeros(len(table), bool)
     sections, survey = np.cumsum(gaps), Survey(table)
     for start in np.flatnonzero(gaps[:-1] & ~gaps[1:])[-_MOST_GAPS:] + 1:
         rows = table.texts(slice(start, start + _CAPTION_ROWS))
         place = int(np.argmax([sum(map(bool, row)) > 1 for row in rows]))
-        # "Class B" may stand in the corner of the same items.
-        again[start + place] |= rows[place][1:] == names[1:] and any(names)
-        if not again[start + place] and _is_a_heading(survey, rows[place]):
-            other |= (sections == sections[start + place]) & ~gaps
+        heading, line = rows[place], start + place
+        section = (sections == sections[line]) & ~gaps
+        if heading[0] != names[0] and heading[1:] == names[1:] and any(names):
+            # Under the same items, "Class B" heads more ratings, and "Tally" does not.
+            again[line] = True
+            new = section & ~again & ~named_before(table.cells(0), gaps)
+            if new.any() and not (options.skip_rows or options.keep_rows):
+                where = f"{table.report.place} {table.lines[line]}"
+                finding = f"A second table starts with {quoted(heading[0])} ({where})."
+                raise whether_ratings(finding, "skip_rows", table.row_keys(new))
+        elif heading != names and _is_a_heading(survey, heading):
+            other |= section
     table.set_aside(other & ~kept, ANOTHER_TABLE)
     table.set_aside(again & ~kept, "the header again")
     return table.without((other | again) & ~kept)
@@ -38,14 +49,15 @@ def own_rows(table: Table, kept: Flags) -> Table:
 
 def _rows_that_read(table: Table, cells: list[str]) -> Flags:
     rows = np.arange(len(table))
-    typed = [column.type in (pa.string(), pa.large_string()) for column in table.columns]
-    for column, cell in compress(zip(table.columns, cells, strict=True), typed):
-        text = pc.utf8_trim_whitespace(column.take(rows).fill_null(""))
-        if not len(rows := rows[np.array(pc.equal(text, cell))]):
+    for column, cell in zip(table.columns, cells, strict=True):
+        if column.type in (pa.string(), pa.large_string()):
+            text = pc.utf8_trim_whitespace(column.take(rows).fill_null(""))
+            rows = rows[np.array(pc.equal(text, cell), bool)]
+        elif cell:  # a typed column cannot hold its own name
+            rows = rows[:0]
+        if not len(rows):
             break
-    found = np.zeros(len(table), bool)
-    found[rows] = any(typed)
-    return found
+    return np.bincount(rows, minlength=len(table)) > 0
 
 
 def _is_a_heading(survey: Survey, row: list[str]) -> bool:
@@ -59,6 +71,14 @@ def _is_a_heading(survey: Survey, row: list[str]) -> bool:
         and max(len(roles), misplaced) > 1
         and not names_both_sides(roles)
     )
+
+
+def notes_below(filled: Flags, gaps: Flags) -> Flags:
+    """A last section of a wide table with one cell beside each name, as in "Absent, 3"."""
+    last = np.arange(len(gaps)) > max(
+        np.flatnonzero(np.diff(gaps.astype(int)) < 0), default=len(gaps)
+    )
+    return last & filled[:, 0] & ~filled[last, 1:].any()
 
 
 def named_before(names: Cells, gaps: Flags) -> Flags:

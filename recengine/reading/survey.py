@@ -1,5 +1,6 @@
 """What each column holds, judged by its name and by rows from all over the table."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from recengine.errors import OptionError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import EXACT, LABELS, meaning, side_shown, sure_role
+from recengine.reading.names import EXACT, IN_A_GRID, LABELS, meaning, side_shown, sure_role
 from recengine.reading.numbers import read_numbers, read_votes
 from recengine.reading.scales import FAR_MARKS, TOP_OF_SCALE
 from recengine.reading.table import Table
@@ -35,6 +36,9 @@ class Survey:
         if not self.all:
             raise OptionError("Every column is left out.")
         names = ["" if c in without else table.name(c) for c in range(len(table.columns))]
+        in_grid = {name for name in names if re.fullmatch(IN_A_GRID, name)}
+        # The words of a grid's question are about all of its columns, and name none.
+        names = ["" if name in in_grid and len(in_grid) >= SEVERAL else name for name in names]
         self.meanings, self.roles = list(map(meaning, names)), list(map(sure_role, names))
         """The role of each column whose name leaves little doubt, else ""."""
         self._varieties: dict[tuple[int, ...], float] = {}
@@ -90,6 +94,9 @@ class Survey:
         role, rank = self.meanings[column]
         return rank == EXACT and role in ("user", "item", "rating")
 
+    def varies(self, column: int) -> bool:
+        return len(self.words(column)) > 1
+
     def recurs(self, *columns: int) -> bool:
         return self.variety(*columns) <= _RECURS
 
@@ -127,6 +134,10 @@ class Survey:
     def is_dates(self, column: int) -> bool:
         return bool(self._sample[2][column].sum() > self.filled(column) / 2)
 
+    def is_digits(self, column: int) -> bool:
+        text, codes = self._cells
+        return bool(matches(text, r"^[\d.e+-]+$")[codes[column]].sum() > self.filled(column) / 2)
+
     def is_unix_time(self, column: int) -> bool:
         usual = np.median(self.numbers(column)) if self.is_numeric(column) else 0
         return any(low < usual < high for low, high in _UNIX_TIMES)
@@ -140,11 +151,8 @@ class Survey:
         """But for a typo."""
         sizes = self._ratings(column)
         above = int(np.count_nonzero(sizes > TOP_OF_SCALE))
-        return (
-            len(sizes) > 2 * above
-            and above <= max(1, len(sizes) / 10)
-            and (self.is_numeric(column) or len(self.words(column)) <= len(np.unique(sizes)) + 2)
-        )
+        words = len(self.words(column)) - len(np.unique(self.numbers(column)))
+        return len(sizes) > max(2 * above, words) and above <= max(1, len(sizes) / 10)
 
     def sharing_a_scale(self, columns: Iterable[int]) -> list[int]:
         """Those whose numbers reach about where the numbers of most of them lie."""
@@ -170,13 +178,6 @@ class Survey:
     def is_ragged(self, columns: Iterable[int]) -> bool:
         return len(set(map(self.filled, columns)) - {0}) > 2
 
-    def is_a_key(self, column: int) -> bool:
-        """It names a person or a thing in each row, and never the same."""
-        numbers = not (self.table.names or column) and self.numbers_the_rows(column)
-        return (numbers or self.roles[column] in ("user", "name", "item")) and self.variety(
-            column
-        ) == 1
-
     def is_frame_index(self, column: int) -> bool:
         """It has no name among columns that have, and no value twice."""
         return bool(self.table.names and not self.table.name(column) and self.variety(column) == 1)
@@ -184,17 +185,14 @@ class Survey:
     def counts_rows(self, column: int) -> bool:
         """Whether it holds the numbers from 0 or 1 up, each once."""
         numbers = self.numbers(column)
-        return (
-            len(numbers) == self._cells.codes.shape[1]
-            and numbers.min() >= 0
-            and numbers.max() <= len(self.table)
-            and self.variety(column) == 1
-        )
+        fitting = np.count_nonzero((numbers >= 0) & (numbers <= len(self.table)))
+        return fitting == self._cells.codes.shape[1] and self.variety(column) == 1
 
-    def numbers_the_rows(self, column: int) -> bool:
-        """A few ratings may count up by chance."""
-        sure = len(self.table) >= ENOUGH_ROWS or self.meanings[column].role in LABELS
-        return sure and self.counts_rows(column)
+    @cached_property
+    def row_numbers(self) -> list[int]:
+        """The first column, if it counts the rows. A few ratings may count up by chance."""
+        sure = len(self.table) >= ENOUGH_ROWS or self.meanings[0].role in LABELS
+        return [0] if sure and self.counts_rows(0) else []
 
     def best(self, *roles: str, among: Iterable[int] | None = None) -> list[int]:
         """The columns whose names fit best; an earlier role wins between equally good names."""

@@ -93,10 +93,16 @@ class Table:
         """What `rows_in` takes for each of these."""
         return [f"{self.file}:{line}".removeprefix("1:") for line in self.lines[rows]]
 
-    def set_aside(self, rows: Flags, reason: str, names: Cells) -> None:
+    def texts(self, rows: slice) -> list[list[str]]:
+        text, codes = Cells.of(*(column[rows] for column in self.columns))
+        words = np.array(text.to_pylist(), object)
+        return list(words[codes.reshape(len(self.columns), -1).T].tolist())
+
+    def set_aside(self, rows: Flags, reason: str, names: Cells | None = None) -> None:
         """Reports rows that the reader leaves out, and that `keep_rows` can bring back."""
         self.report.record("Left out", reason, self.lines[rows], unit="row")
-        named = names.text.take(names.codes[rows]).to_pylist()
+        text, codes = names.take(rows) if names else Cells.of(self.columns[0].filter(rows))
+        named = text.take(codes).to_pylist()
         for key, name, line in zip(self.row_keys(rows), named, self.lines[rows], strict=True):
             self.report.set_aside[key] = f"{name} ({self.report.place} {line})".strip()
 

@@ -11,15 +11,16 @@ from recengine.dataset.ids import as_text
 from recengine.dataset.layouts import ITEMS_IN_ROWS, USERS_IN_ROWS
 from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.entries import VOTES, Entries, times_in
+from recengine.reading.entries import Entries, times_in, values_in
 from recengine.reading.identities import id_text
 from recengine.reading.limits import Limits
-from recengine.reading.margins import margins
-from recengine.reading.names import SIDES, first_role, side_shown
-from recengine.reading.numbers import read_numbers, read_ratings, read_votes
-from recengine.reading.objections import NOT_RATINGS
-from recengine.reading.options import NONE, OPTIONS, AmbiguousInputError, Options
-from recengine.reading.readings import IN_A_GRID, Reading, left_over_columns
+from recengine.reading.margins import DOUBTFUL, SURE, signs
+from recengine.reading.names import IN_A_GRID, SIDES, first_role, side_shown, sure_role
+from recengine.reading.numbers import read_numbers, read_votes
+from recengine.reading.objections import NOT_RATINGS, whether_ratings
+from recengine.reading.options import OPTIONS, AmbiguousInputError, Options
+from recengine.reading.readings import Reading, left_over_columns
+from recengine.reading.sections import ANOTHER_TABLE, named_before, notes_below
 from recengine.reading.survey import Survey
 from recengine.reading.table import numbered
 from recengine.runtime.text import listed, quoted
@@ -42,11 +43,7 @@ def read_wide(survey: Survey, reading: Reading, limits: Limits, options: Options
     row, column = (place.astype(np.int32) for place in np.nonzero(filled))
     used = np.bincount(codes[filled], minlength=len(text)) > 0
     typed = Cells(pc.if_else(used, text, ""), codes[filled])
-    if survey.has_only_votes:
-        report.decisions.append(VOTES)
-        values = read_votes(typed.text)[typed.codes]
-    else:
-        values = read_ratings(typed.text, options.decimal)[typed.codes]
+    values = values_in(typed, options, report)
 
     heads = _heads([table.name(each) for each in columns], table.first_id)
     report.layout = options.layout or _orientation(survey, reading, rows, heads, options)
@@ -81,76 +78,43 @@ def _extras(
     grid: np.ndarray = read(cells.text).astype(np.float32)[cells.codes]
     kept_rows = table.rows_in(options.keep_rows)
     kept = np.isin(columns, table.find_all(options.keep_columns))
-    heads = [table.name(column) for column in columns]
-    elsewhere = _other_tables(grid, heads, rows, cells) & ~kept_rows
+    heads = _heads([table.name(column) for column in columns], table.first_id)
+    gaps = ~(cells.filled().any(axis=1) | rows.filled())
+    elsewhere = named_before(rows, gaps) & ~kept_rows
     grid[elsewhere] = np.nan
-    is_rated = _hold_numbers(survey, columns, grid, cells, elsewhere) | kept
+    is_rated = _hold_numbers(survey, grid, cells, elsewhere) | kept
     if not is_rated.any():
         raise DataError(NOT_RATINGS)
     grid[:, ~is_rated] = np.nan
     names = rows.text.take(rows.codes).to_pylist()
-    down, across = margins(grid, names, heads, timed)
-    # A word such as "Price" above a column without gaps may well mean what it says.
-    is_word = np.array([survey.roles[c] in ("rating", "count", "other") for c in columns])
-    gapless = (~np.isnan(grid)).sum(axis=0) == (~np.isnan(grid)).any(axis=1).sum()
-    unsure = (across.doubtful | (is_word & gapless & ~across.sure)) & is_rated & ~kept
-    if unsure.any() and not options.skip_columns and unsure.sum() < is_rated.sum() / 2:
+    down, across = signs(grid, names, heads, timed)
+    down[notes_below(~np.isnan(grid), gaps) & (down < SURE)] = DOUBTFUL
+    down[kept_rows], across[kept] = 0, 0
+    if (unsure := across == DOUBTFUL).any() and not options.skip_columns:
         labels = [table.labels[column] for column in columns[unsure]]
-        _ask(f"The column {quoted(*labels)} is unlike the others.", "skip_columns", labels)
-    unsure = down.doubtful & rows.filled() & ~kept_rows
-    if unsure.any() and not options.skip_rows:
+        raise whether_ratings(
+            f"The column {quoted(*labels)} is unlike the others.", "skip_columns", labels
+        )
+    if (unsure := (down == DOUBTFUL) & rows.filled()).any() and not options.skip_rows:
         who = quoted(*(names[row] for row in np.flatnonzero(unsure)))
         where = f"{report.place} {listed(table.lines[unsure])}"
-        _ask(f"The row {who} ({where}) is unlike the others.", "skip_rows", table.row_keys(unsure))
-    totals = down.sure & ~kept_rows
-    table.set_aside(totals, "a row of totals or working", rows)
-    table.set_aside(elsewhere, "another table", rows)
-    return totals | elsewhere, is_rated & (~across.sure | kept)
+        raise whether_ratings(
+            f"The row {who} ({where}) is unlike the others.", "skip_rows", table.row_keys(unsure)
+        )
+    table.set_aside(down >= SURE, "a row of totals or working", rows)
+    table.set_aside(elsewhere, ANOTHER_TABLE, rows)
+    return (down >= SURE) | elsewhere, is_rated & (across < SURE)
 
 
-def _ask(finding: str, option: str, names: list[str]) -> None:
-    choices = {",".join(names): "No: leave it out", NONE: "Yes: keep it"}
-    raise AmbiguousInputError(f"{finding} Does it hold ratings?", option, choices)
-
-
-def _other_tables(grid: Floats, heads: list[str], rows: Cells, cells: Cells) -> Flags:
-    """After a gap, a new heading or the same names again show that another table has begun."""
-    filled, numbers = matches(cells.text, r"\S")[cells.codes], ~np.isnan(grid)
-    sizes = filled.sum(axis=1)
-    empty = sizes == 0
-    own = np.array(pc.index_in(as_text(heads), cells.text).fill_null(-1))
-    again = (sizes > 1) & ((cells.codes == own) | ~filled).all(axis=1) & (sizes > len(heads) / 2)
-    after_gap = np.append(False, empty[:-1] & ~rows.filled()[:-1])
-    after_gap |= np.append(False, after_gap[:-1] & empty[:-1])  # with a caption in between
-    after_gap &= np.maximum.accumulate(np.append(False, numbers.sum(axis=1)[:-1] > 0))
-    foreign = after_gap & ~again & (sizes > 1) & ~numbers.any(axis=1)
-    for row in np.flatnonzero(foreign):
-        foreign[row] = len(set(cells.codes[row][filled[row]])) == sizes[row]
-    # A row of ratings may equal a header of numbers by chance.
-    again &= after_gap | ~numbers.any(axis=1)
-    blocks = pd.Series(np.cumsum(after_gap | again))
-    seen = (blocks > blocks.groupby(rows.codes).transform("min")) & rows.filled() & ~empty
-    repeated, size = (
-        pd.Series(each).groupby(blocks).transform("sum") for each in (seen, ~empty & ~again)
-    )
-    headed = pd.Series(again).groupby(blocks).transform("any")
-    latest = pd.Series(np.where(foreign, 1.0, np.where(again, 0, np.nan))).ffill()
-    other = (latest == 1) | ((repeated > size / 2) & (headed | (repeated > 1)))
-    return (other.to_numpy() | again) & ~empty
-
-
-def _hold_numbers(
-    survey: Survey, columns: np.ndarray, grid: Floats, cells: Cells, passed: Flags
-) -> Flags:
+def _hold_numbers(survey: Survey, grid: Floats, cells: Cells, passed: Flags) -> Flags:
     """ "Not seen" is written all over a table of ratings; a column of remarks has its own words."""
     numbers = (~np.isnan(grid)).sum(axis=0)
     worded = matches(cells.text, r"\S")[cells.codes] & np.isnan(grid) & ~passed[:, None]
     words = [np.unique(codes[flags]) for codes, flags in zip(cells.codes.T, worded.T, strict=True)]
     shared = np.bincount(np.concatenate(words), minlength=len(cells.text)) > 1
     own_words = np.array([np.count_nonzero(~shared[each]) for each in words])
-    remarks = np.array([survey.meanings[column].role == "other" for column in columns])
-    rated = (numbers > 0) & (numbers >= own_words + remarks * (own_words > 0))
-    return rated | ((numbers == 0) & ~worded.any(axis=0) & bool(survey.table.names))
+    # An item that nobody has rated is still an item.
+    return (numbers > own_words) | (~cells.filled().any(axis=0) & bool(survey.table.names))
 
 
 def _told_apart(
@@ -188,8 +152,10 @@ def _orientation(
 ) -> str:
     if options.user_column or options.item_column:
         return USERS_IN_ROWS if options.user_column else ITEMS_IN_ROWS
-    corner = [survey.roles[c] or first_role(survey.table.name(c)) for c in reading.user]
-    said = corner[0] if corner and corner[0] in SIDES else side_shown(rows.text.to_pylist())
+    # In the corner "user / movie", the first word is about the rows.
+    corner = re.split(r"[/\\]", " ".join(map(survey.table.name, reading.user[:1])))[0]
+    said = sure_role(corner) or first_role(corner)
+    said = said if said in SIDES else side_shown(rows.text.to_pylist())
     across = side_shown(heads)
     if said in ("item", "title") or (across == "user" and said != "user"):
         return ITEMS_IN_ROWS

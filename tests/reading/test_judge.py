@@ -128,6 +128,7 @@ def with_rows(*rows):
     [
         [["Min", *GRID.min()], ["Max", *GRID.max()]],
         [["Average", *GRID.mean().round()]],
+        [["Class average", *GRID.mean().round()]],
         [["Std dev", *GRID.std().round(3)], ["Total", *GRID.sum()]],
         [["squares", *(GRID**2).sum()]],
         [[], ["Similarities", *GRID.index[:7]], ["Ana", *[0.5] * 7], ["Zoe", *[1] * 7]],
@@ -141,7 +142,7 @@ def test_working_below_a_table_is_left_out_and_listed(rows):
     assert ratings.report.set_aside
 
 
-@pytest.mark.parametrize("name", ["Min", "Max", "Sum", "Media"])
+@pytest.mark.parametrize("name", ["Min", "Max", "Sum", "Media", "Mad Max (1979)"])
 def test_nobody_is_dropped_for_their_name(name):
     right = {(name if user == "Kim" else user, item): r for (user, item), r in BY_NAME.items()}
     assert pairs(read(GRID.rename(index={"Kim": name}).to_csv())) == right
@@ -155,7 +156,7 @@ def test_more_people_below_a_gap_are_kept():
 
 
 def test_a_row_that_may_be_working_raises_a_question():
-    assert doubt(with_rows(["Class average", *GRID.mean().round()])).option == "skip_rows"
+    assert doubt(with_rows(["Class average", *[5] * 7])).option == "skip_rows"
     text = with_rows(["guess", 3.27, "", 4.11])
     question = doubt(text)
     assert question.option == "skip_rows"

@@ -1,6 +1,7 @@
 """Finds where the table starts in a grid of text, and whether its first row names the columns."""
 
 import re
+from itertools import compress
 from statistics import median_low
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from recengine.dataset.arrays import Codes, Flags, Floats
 from recengine.dataset.report import Report
 from recengine.errors import DataError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import LABELS, SIDES, first_role, meaning, names_both_sides, sure_role
+from recengine.reading.names import LABELS, meaning, sure_role
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import AmbiguousInputError, Options
 from recengine.reading.table import Table, texts
@@ -25,6 +26,7 @@ _RARE = 0.05
 _ENOUGH_TO_RECUR = 20
 _BLOCK_START = r"^\d+:$"
 _MOST_OVERFLOWING = 0.1
+_TELLING = (*LABELS, "rating", "count", "time", "genres")
 
 
 class _Top(NamedTuple):
@@ -36,56 +38,60 @@ class _Top(NamedTuple):
     """Where a cell is a number or a date."""
     numbers: Floats
 
+    def numeric(self, row: int) -> Flags:
+        """The columns that hold mostly numbers or dates, from this row on."""
+        return self.values[row:].sum(axis=0) > self.filled[row:].sum(axis=0) / 2
+
+    def without_margins(self) -> "_Top":
+        """The columns that the later rows span: a title may start further left, or be longer."""
+        rows = self.filled[self.filled.sum(axis=1) > 1]
+        used = np.flatnonzero(rows[len(rows) // 2 :].any(axis=0)).tolist() or [0]
+        span = slice(used[0], used[-1] + 1)
+        return _Top(
+            [row[span] for row in self.rows],
+            self.filled[:, span],
+            self.values[:, span],
+            self.numbers[:, span],
+        )
+
 
 def find_table(
     columns: list[pa.ChunkedArray], lines: Codes, options: Options, report: Report
 ) -> Table:
     """A null cell lies beyond the end of its line; an empty one is ""."""
-    top = _top(columns)
-    if not top.filled.any():
+    if not columns or not (top := _top(columns)).filled.any():
         raise DataError("There are no ratings: the table is empty.")
-    if _is_in_blocks(top):
+    if re.fullmatch(_BLOCK_START, "".join(top.rows[0])):
         return _from_blocks(columns, lines, report)
-    start, named = _start(top)
-    whole = Table([column[start:] for column in columns], None, lines[start:], report)
-    has_header = (
-        options.header == "yes" if options.header else named or _is_header(top, start, whole)
-    )
-    while not has_header and start and _is_like_the_next(top, start - 1):
-        start -= 1
+
+    def from_row(row: int, names: list[str] | None = None) -> Table:
+        return Table([column[row:] for column in columns], names, lines[row:], report)
+
+    start, has_header = _start(top.without_margins(), from_row(0), options.header)
     if len(above := lines[:start][top.filled[:start].any(axis=1)]):
         report.decisions.append(
             f"Passed over the text above the table ({report.place} {listed(above)})."
         )
     if not has_header:
         report.decisions.append("No row names the columns.")
-        whole = Table([column[start:] for column in columns], None, lines[start:], report)
-        return _without_overflow(whole, _usual_width(whole))
+        return _without_overflow(from_row(start), _usual_width(from_row(start)))
     report.decisions.append(f"{report.place.capitalize()} {lines[start]} names the columns.")
-    names = top.rows[start]
+    names, below = [*top.rows, [""]][start : start + 2]
     width = sum(column[start].is_valid for column in columns)
-    below = top.rows[start + 1] if start + 1 < len(top.rows) else [""]
     if sure_role(below[0]) in ("user", "item") and not any(below[1:]):
         names[0], start = below[0], start + 1  # pandas names a pivot table's rows on their own line
-    table = Table([column[start + 1 :] for column in columns], names, lines[start + 1 :], report)
+    table = from_row(start + 1, names)
     if _has_row_names(table, width):
         table.names, width = ["", *names[:-1]], width + 1
     return _without_overflow(table, width)
 
 
 def _top(columns: list[pa.ChunkedArray]) -> _Top:
-    if not columns:
-        return _Top([], np.zeros((0, 0), bool), np.zeros((0, 0), bool), np.zeros((0, 0)))
     text, codes = Cells.of(*(column[:_ROWS_SEARCHED] for column in columns))
     codes = codes.reshape(len(columns), -1).T
     values = ~np.isnan(numbers := read_numbers(text)) | matches(text, DATE)
     words = np.array(text.to_pylist(), object)
     return _Top(words[codes].tolist(), (words != "")[codes], values[codes], numbers[codes])
-
-
-def _is_in_blocks(top: _Top) -> bool:
-    first = top.rows[0]
-    return len(first) > 1 and bool(re.match(_BLOCK_START, first[0])) and not any(first[1:])
 
 
 def _from_blocks(columns: list[pa.ChunkedArray], lines: Codes, report: Report) -> Table:
@@ -97,107 +103,76 @@ def _from_blocks(columns: list[pa.ChunkedArray], lines: Codes, report: Report) -
     return Table(kept, ["item", "user", "rating", "date"][: len(kept)], lines[~starts], report)
 
 
-def _start(top: _Top) -> tuple[int, bool]:
-    """The table's first row, and whether its words alone show it to be a header."""
-    worded, filled = top.values.sum(axis=1) == 0, top.filled.sum(axis=1)
-    # The corner of a wide table may be empty.
-    reach = 1 + top.filled[:, 1:].sum(axis=1)
-    full = reach >= max(2, median_low(reach[filled > 0].tolist()))
-    bare_numbers = (top.values.sum(axis=1) == filled) & (filled > 1)
-    start = int(np.argmax(full | bare_numbers if full.any() else filled > 0))
-    if start and _lacks_corner(top, start - 1):
-        return start - 1, True
-    # A title may have a header's words, but it does not span the table, and it comes first.
-    named = [
-        (bool(full[place]), roles, place)
-        for place, row in enumerate(top.rows[: start + _TITLE_ROWS])
-        if worded[place]
-        and (place >= start or not worded[start])
-        and (roles := _roles(row)) >= 2 - _heads_a_grid(top, place)
-        and (full[place] or names_both_sides(map(sure_role, row)))
-    ]
-    if named:
-        return max(named)[-1], True
-    if worded[start] and start + 1 < len(top.rows):
-        own, next_names = (set(row[1:]) - {""} for row in top.rows[start : start + 2])
-        groups = len(own) < len(next_names) and (worded[start + 1] or len(own) == 1)
-        start += groups and len(next_names) == top.filled[start + 1, 1:].sum()
+def _start(top: _Top, whole: Table, said: str | None) -> tuple[int, bool]:
+    """The table's first row, and whether it is a header.
+
+    Of the first rows that could name the columns, that is the one which names the most.
+    """
+    reach = 1 + top.filled[:, 1:].sum(axis=1)  # the corner may be empty
+    usual = max(2, median_low(reach[top.filled.any(axis=1)].tolist() or [0]))
+    first = int(np.argmax(reach >= usual))
+    # A row of ratings with gaps is as short as a title, but its numbers are where the others' are.
+    fits = np.where(top.filled, top.values == top.numeric(0), True).all(axis=1)
+    is_rated = fits & top.values[:, 1:].any(axis=1)
+    first_rated = np.argmax([*is_rated & (reach >= usual), True])
+    merits = {
+        row: (len(set(top.rows[row][1:]) - {""}), _roles(top, row), len(_words(top, row)))
+        for row in range(len(reach))[: first + _TITLE_ROWS]
+        if reach[row] + (reach[row] > 2) >= usual  # R writes no corner at all
+        and (
+            max(_roles(top, row), len(_words(top, row)) - 1) > 1
+            or (row <= first_rated and _is_unlike_below(top, row))
+        )
+    }
+    if merits or said == "yes":
+        return max(merits, key=merits.__getitem__, default=first), said != "no"
+    start = int(np.argmax(is_rated | (reach >= usual)))
+    if not (said or top.values[start].any()) and _alone_is_new(whole, start):
+        names = quoted(*filter(None, top.rows[start]))
+        raise AmbiguousInputError(f"Does the first row ({names}) name the columns?", "header")
     return start, False
 
 
-def _heads_a_grid(top: _Top, row: int) -> bool:
-    """Whether it names the rows in its first cell, and columns of numbers in the others."""
-    corner, *names = [cell for cell in top.rows[row] if cell] or [""]
-    numbers = top.values.sum(axis=1)
-    starts_them = numbers[row : row + _TITLE_ROWS].any() and (numbers[:row] < 2).all()
-    return sure_role(corner) in LABELS and len(set(names)) == len(names) > 1 and bool(starts_them)
-
-
-def _is_like_the_next(top: _Top, row: int) -> bool:
-    """A row of ratings with gaps is short, as a title is."""
-    filled = top.filled[row]
-    known = filled & top.filled[row + 1 :].any(axis=0)
-    numeric = top.values[row + 1 :].sum(axis=0) > top.filled[row + 1 :].sum(axis=0) / 2
-    return bool(known.sum() == filled.sum() > 1 and (top.values[row] == numeric)[filled].all())
-
-
-def _lacks_corner(top: _Top, row: int) -> bool:
-    """Whether it names all columns but the first, which names the rows, as R and pandas print."""
-    labels = [below[0] for below in top.rows[row + 1 :] if any(below)]
-    return bool(
-        len(top.rows[row]) > 3
-        and top.filled[row, :-1].all()
-        and len(set(labels)) == len(labels)
-        and not any(map(sure_role, top.rows[row + 1]))
-        and top.values[row + 1].any()
-    )
-
-
-def _roles(row: list[str]) -> int:
-    if not any(map(sure_role, row)):
+def _roles(top: _Top, row: int) -> int:
+    """How many of user, item, rating and the like a row of words names, if it plainly names one."""
+    if top.values[row].any() or not any(map(sure_role, top.rows[row])):
         return 0
-    return len(
-        {meaning(cell).role for cell in row} - {"", "other", "trait", "description", "summary"}
+    return len({meaning(cell).role for cell in top.rows[row]}.intersection(_TELLING))
+
+
+def _words(top: _Top, row: int) -> set[str]:
+    """Those that stand above columns of numbers."""
+    return set(compress(top.rows[row], top.numeric(row + 1) & ~top.values[row])) - {""}
+
+
+def _is_unlike_below(top: _Top, row: int) -> bool:
+    cells, below = top.rows[row], [each for each in top.rows[row + 1 :] if any(each)]
+    names, labels = [*filter(None, cells)], [each[0] for each in below if each != cells]
+    if not below or cells[0] in filter(None, labels):
+        return False
+    words, width = _words(top, row), top.numeric(row + 1)[top.filled[row]].sum()
+    # The ids of items are larger than the ratings below them.
+    ids = set(compress(cells, top.numbers[row] > 2 * np.fmax.reduce(top.numbers[row + 1 :])))
+    # Beside the corner of a wide table, the columns may be named by any numbers.
+    is_corner = cells[0] in ("", *words) or meaning(cells[0]).role in LABELS
+    return (
+        len(words) + len(ids) * (len(ids) > 1) >= max(1, width / 2)
+        or (is_corner and _mostly_differ(names) and _mostly_differ([*filter(None, labels)]))
+        or _roles(top, row) > 0
+        # pandas numbers the columns for want of names.
+        or (names == [*map(str, range(len(names)))] and len(below) > _ENOUGH_TO_RECUR)
     )
 
 
-def _is_header(top: _Top, start: int, whole: Table) -> bool:
-    first, values = top.rows[start], top.values[start]
-    names = [name for name in first if name]
-    below = top.values[start + 1 :].sum(axis=0)
-    numeric = below > top.filled[start + 1 :].sum(axis=0) / 2
-    if len(first) < 2 or len(whole) < 2:
-        return False
-    if not first[0] or meaning(first[0]).role in LABELS or (numeric[0] and not values[0]):
-        # The corner of a wide table, whose columns may well be named by numbers.
-        unlike_below = not _recurs(whole, 1)[0] or whole.variety(0) == 1
-        return len(set(names)) > 0.9 * len(names) and unlike_below
-    if names == [str(number) for number in range(len(names))]:  # pandas, for want of names
-        return len(whole) > _ENOUGH_TO_RECUR and not _recurs(whole, 0)[0]
-    if (numeric & top.filled[start] & ~values).any():
-        mostly_words = values.sum() < len(names) / 2
-        return bool(mostly_words or first_role(first[0])) and not _recurs(whole, 0)[0]
-    if values.any():
-        return _heads_smaller_numbers(top, start) and whole.variety(0) == 1
-    alone = ~(_recurs(whole, 0) | _recurs(whole, 1))
-    if alone[0] and any(sure_role(name) in SIDES for name in names):
-        return True
-    if alone[0] and alone.mean() < _RARE:
-        raise AmbiguousInputError(
-            f"Does the first row ({quoted(*names)}) name the columns?", "header"
-        )
-    return False
+def _mostly_differ(names: list[str]) -> bool:
+    return len(set(names)) >= 0.9 * len(names)
 
 
-def _heads_smaller_numbers(top: _Top, start: int) -> bool:
-    """As the ids of items do, above their ratings."""
-    own, below = top.numbers[start, 1:], np.nan_to_num(top.numbers[start + 1 :, 1:])
-    return bool((own > 2 * np.abs(below).max(axis=0)).sum() > max(1, len(own) / 2))
-
-
-def _recurs(table: Table, column: int) -> Flags:
-    codes = table.cells(column).codes
-    return np.bincount(codes)[codes] > 1
+def _alone_is_new(table: Table, row: int) -> bool:
+    """Whether its first two words occur nowhere else, while those of nearly all other rows do."""
+    codes = (table.cells(column).codes for column in range(len(table.columns))[:2])
+    alone = np.all([np.bincount(each)[each] == 1 for each in codes], axis=0)
+    return bool(alone[row] and alone.mean() < _RARE)
 
 
 def _usual_width(table: Table) -> int:
