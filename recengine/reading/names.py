@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from recengine.reading.limits import LIMITS
+
 EXACT, LIKELY, POSSIBLE = 3, 2, 1
 PEOPLE, THINGS = ("user", "name", "surname"), ("item", "title")
 SIDES = (*PEOPLE, *THINGS)
@@ -138,10 +140,14 @@ class Meaning(NamedTuple):
     rank: int = 0
 
 
-@lru_cache(maxsize=4096)
 def meaning(name: str) -> Meaning:
     """The role of a column with this name, and how sure that is. A remark in brackets is passed."""
-    words = _words(re.sub(r"(?<=.)[(\[].*", "", name[:_LONGEST_NAME]))
+    return _meaning(name[:_LONGEST_NAME])
+
+
+@lru_cache(maxsize=LIMITS.columns)  # each name of a wide table is asked about several times
+def _meaning(name: str) -> Meaning:
+    words = _words(re.sub(r"(?<=.)[(\[].*", "", name))
     if name in _INITIALS:
         return Meaning(_INITIALS[name], POSSIBLE)
     if name.endswith("?") and len(words) > 2:  # a form's question is about what it names first

@@ -175,7 +175,7 @@ def _label(survey: Survey, free: list[int]) -> Columns:
         (label for label in (*named, *_singly(worded)) if survey.variety(*label) >= MOSTLY),
         # The same few people may have filled in a form many times.
         (label for label in named if survey.varies(label[0])),
-        _singly(c for c in naming if (c == free[0] or survey.roles[c]) and not survey.recurs(c)),
+        ((c,) for c in naming if (c == free[0] or survey.roles[c]) and not survey.recurs(c)),
     )
     label = next(found, ())
     for after in {column + 1 for column in label[-1:]} & set(worded):  # "First" and "Last"

@@ -48,16 +48,16 @@ def own_rows(table: Table, options: Options) -> Table:
 
 
 def _rows_that_read(table: Table, cells: list[str]) -> Flags:
-    rows = np.arange(len(table))
+    found = np.ones(len(table), bool)
     for column, cell in zip(table.columns, cells, strict=True):
         if column.type in (pa.string(), pa.large_string()):
-            text = pc.utf8_trim_whitespace(column.take(rows).fill_null(""))
-            rows = rows[np.array(pc.equal(text, cell), bool)]
-        elif cell:  # a typed column cannot hold its own name
-            rows = rows[:0]
-        if not len(rows):
+            text = pc.ascii_trim_whitespace(column.filter(found))
+            found[found] = np.array(pc.equal(text, cell).fill_null(not cell), bool)
+        else:
+            found &= not cell  # a typed column cannot hold its own name
+        if not found.any():
             break
-    return np.bincount(rows, minlength=len(table)) > 0
+    return found
 
 
 def _is_a_heading(survey: Survey, row: list[str]) -> bool:

@@ -22,7 +22,7 @@ SEVERAL = 3
 MOSTLY = 0.7
 _RECURS = 0.9
 """Ids recur if there are fewer distinct ones than this share of their cells."""
-_CELLS_SAMPLED = 50_000
+_CELLS_SAMPLED = 20_000
 _FEWEST_ROWS_SAMPLED = 100
 _UNIX_TIMES = [(6e8, 3e9), (6e11, 3e12)]
 """From 1989 to 2065, in seconds and in milliseconds."""
@@ -111,8 +111,11 @@ class Survey:
         return side_shown(list(self.words(column)))
 
     def numbers(self, column: int) -> np.ndarray:
-        numbers = self._sample[0][column]
-        return numbers[~np.isnan(numbers)]
+        return self._numbers[column]
+
+    @cached_property
+    def _numbers(self) -> list[np.ndarray]:
+        return [numbers[~np.isnan(numbers)] for numbers in self._sample[0]]
 
     def filled(self, column: int) -> int:
         return self._filled[column]
@@ -151,7 +154,7 @@ class Survey:
         """But for a typo."""
         sizes = self._ratings(column)
         above = int(np.count_nonzero(sizes > TOP_OF_SCALE))
-        words = len(self.words(column)) - len(np.unique(self.numbers(column)))
+        words = 0 if self.is_numeric(column) else len(self.words(column)) - len(np.unique(sizes))
         return len(sizes) > max(2 * above, words) and above <= max(1, len(sizes) / 10)
 
     def sharing_a_scale(self, columns: Iterable[int]) -> list[int]:

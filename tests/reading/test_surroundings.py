@@ -75,7 +75,7 @@ def test_the_mean_of_a_group_is_no_person():
     "below",
     [
         [["Mean", *GRID.mean().round(2)], ["Mode", *GRID.mode().iloc[0]], ["Range", *[4] * 7]],
-        [[], ["Tally", *GRID.columns], *([f"{n} stars", *(GRID == n).sum()] for n in (1, 2, 3))],
+        [[], ["Tally", *GRID.columns], *([f"{n} stars", *(n == GRID).sum()] for n in (1, 2, 3))],
         [[], ["Responses", 11], ["Absent", 3]],
     ],
 )
