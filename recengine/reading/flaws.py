@@ -32,6 +32,10 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
     most = max(map(survey.filled, (*reading.user, *reading.item, *reading.values)))
     if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for c in reading.guessed):
         return ""
+    # Without a header, large numbers before the ids are ids themselves.
+    early = [column for column in reading.values if column < max(reading.guessed, default=0)]
+    if not (survey.table.names or options.rating_column or all(map(survey.is_on_a_scale, early))):
+        return ""
     # A table is about whatever it lists once each, and its other columns only describe that.
     if rank <= POSSIBLE and left_over:
         keys = [c for c in left_over if survey.roles[c] in SIDES and survey.variety(c) == 1]
@@ -45,11 +49,10 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
     else:
         # Whatever is guessed has no other meaning, and there is nothing else that it could be.
         others = left_over + [c for c in reading.guessed if survey.meanings[c].role]
-        in_form = (
-            not others
-            and (reading.values or not reading.guessed)
-            and (few or all(survey.variety(*side) < 1 for side in sides))
-        )
+        repeated = sum(survey.variety(*side) < 1 for side in sides)
+        # A list of people or things has a header, which bare triples do not need.
+        some_recur = repeated > bool(survey.table.names)
+        in_form = not others and (reading.values or not reading.guessed) and (few or some_recur)
     return None if in_form or not once else each_once(survey, *once)
 
 
@@ -85,7 +88,7 @@ def _list_flaw(survey: Survey, reading: Reading) -> str | None:
         filled.shape[1] >= ENOUGH_ROWS / 2
         and not (filled[1:] & ~filled[:-1]).any()
         and repeats.sum() <= filled.sum() / 20
-        and not (numeric and survey.table.names)
+        and not (numeric and (survey.table.names or len(reading.item) < SEVERAL))
         and (shared or (numeric and survey.is_ragged(reading.item)))
         and not survey.has_fractions(reading.item[0])
     )

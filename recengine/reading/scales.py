@@ -48,7 +48,7 @@ def unrated_marks(tally: Tally, gapless: bool) -> list[float]:
 
 def _standing_apart(values: Floats) -> list[float]:
     usual = np.isin(values, (*FAR_MARKS, -1))
-    if len(rest := values[~usual]) < 2:
+    if len(rest := values[~usual]) < 2 or rest[-1] > TOP_MARK:
         return []
     low, reach = rest[0], np.abs(rest).max()
     # A scale through zero reaches about as far down as up.
@@ -98,8 +98,9 @@ def are_counts(tally: Tally, called_ratings: bool) -> bool:
         return bool(tally.size >= _ENOUGH and long_tail)
     if top > 2 * TOP_OF_SCALE:
         return bool(countable and long_tail and top < TOP_MARK)
-    ones = tally.counts[0] / tally.size if values[0] == 1 else 0
-    return bool(ones >= (_MOSTLY_ONES if countable else 1))
+    falling = values[:2].tolist() == [1, 2] and (np.diff(tally.counts[:3]) <= 0).all()
+    mostly_ones = falling and tally.counts[0] >= _MOSTLY_ONES * tally.size
+    return values.tolist() == [1] or bool(countable and mostly_ones)
 
 
 def check_strays(tally: Tally, called_ratings: bool) -> None:

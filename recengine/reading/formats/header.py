@@ -152,11 +152,12 @@ def _is_unlike_below(top: _Top, row: int) -> bool:
         return False
     words, width = _words(top, row), top.numeric(row + 1)[top.filled[row]].sum()
     # The ids of items are larger than the ratings below them.
-    ids = set(compress(cells, top.numbers[row] > 2 * np.fmax.reduce(top.numbers[row + 1 :])))
+    larger = top.numbers[row, 1:] > 2 * np.fmax.reduce(top.numbers[row + 1 :, 1:])
+    ids = set(compress(cells[1:], larger)) if larger.sum() > 2 else set()
     # Beside the corner of a wide table, the columns may be named by any numbers.
     is_corner = cells[0] in ("", *words) or meaning(cells[0]).role in LABELS
     return (
-        len(words) + len(ids) * (len(ids) > 1) >= max(1, width / 2)
+        len(words | ids) >= max(1, width / 2)
         or (is_corner and _mostly_differ(names) and _mostly_differ([*filter(None, labels)]))
         or _roles(top, row) > 0
         # pandas numbers the columns for want of names.
