@@ -82,7 +82,7 @@ def _extras(
     gaps = ~(cells.filled().any(axis=1) | rows.filled())
     elsewhere = named_before(rows, gaps) & ~kept_rows
     grid[elsewhere] = np.nan
-    is_rated = _hold_numbers(survey, grid, cells, elsewhere) | kept
+    is_rated = _hold_numbers(survey, columns, grid, cells, elsewhere) | kept
     if not is_rated.any():
         raise DataError(NOT_RATINGS)
     grid[:, ~is_rated] = np.nan
@@ -106,15 +106,19 @@ def _extras(
     return (down >= SURE) | elsewhere, is_rated & (across < SURE)
 
 
-def _hold_numbers(survey: Survey, grid: Floats, cells: Cells, passed: Flags) -> Flags:
+def _hold_numbers(
+    survey: Survey, columns: np.ndarray, grid: Floats, cells: Cells, passed: Flags
+) -> Flags:
     """ "Not seen" is written all over a table of ratings; a column of remarks has its own words."""
     numbers = (~np.isnan(grid)).sum(axis=0)
     worded = matches(cells.text, r"\S")[cells.codes] & np.isnan(grid) & ~passed[:, None]
     words = [np.unique(codes[flags]) for codes, flags in zip(cells.codes.T, worded.T, strict=True)]
     shared = np.bincount(np.concatenate(words), minlength=len(cells.text)) > 1
     own_words = np.array([np.count_nonzero(~shared[each]) for each in words])
+    remarks = np.array([survey.meanings[column].role == "other" for column in columns])
+    rated = numbers >= np.maximum(1, own_words + remarks * (own_words > 0))
     # An item that nobody has rated is still an item.
-    return (numbers > own_words) | (~cells.filled().any(axis=0) & bool(survey.table.names))
+    return rated | (~cells.filled().any(axis=0) & bool(survey.table.names))
 
 
 def _told_apart(

@@ -156,3 +156,13 @@ def test_arbitrary_bytes_give_ratings_or_a_data_error(seed):
             continue
         assert len(ratings)
         assert ratings.scale.low <= ratings.values.min() <= ratings.values.max()
+
+
+@pytest.mark.parametrize("seed", range(5 * ROUNDS))
+def test_a_few_bare_triples_are_a_user_an_item_and_a_rating(seed):
+    random = Random(seed)
+    for size in (2, 3, 6, 12, 12, 40):
+        users, items = random.choice([3, 9]), random.choice([9, 50, 2000])
+        cells = ((random.randint(1, users), random.randint(1, items)) for _ in range(size))
+        right = {(str(user), str(item)): random.randint(1, 5) for user, item in cells}
+        assert pairs(read("".join(f"{u},{i},{r}\n" for (u, i), r in right.items()))) == right

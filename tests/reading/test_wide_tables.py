@@ -165,3 +165,10 @@ def test_a_grid_of_words_is_refused_and_says_why():
     for before in ({"Name": GRID.index}, {"Timestamp": STAMPS}):
         with pytest.raises(rec.DataError, match=r"(?i)number"):
             read(form(before, grid=words))
+
+
+@pytest.mark.parametrize("header", [",Up,Her", "mtumiaji,500,513"])
+def test_an_item_with_one_rating_and_one_mark_for_unrated_is_kept(header):
+    _, first, second = header.split(",")
+    right = {("Ana", first): 2, ("Ben", first): 3, ("Ben", second): 1}
+    assert pairs(read(f"{header}\nAna,2,-\nBen,3,1\n")) == right

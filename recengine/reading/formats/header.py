@@ -16,6 +16,7 @@ from recengine.reading.cells import Cells, matches
 from recengine.reading.names import LABELS, meaning, sure_role
 from recengine.reading.numbers import read_numbers
 from recengine.reading.options import AmbiguousInputError, Options
+from recengine.reading.scales import TOP_OF_SCALE
 from recengine.reading.table import Table, texts
 from recengine.reading.times import DATE
 from recengine.runtime.text import counted, listed, quoted
@@ -116,7 +117,7 @@ def _start(top: _Top, whole: Table, said: str | None) -> tuple[int, bool]:
     is_rated = fits & top.values[:, 1:].any(axis=1)
     first_rated = np.argmax([*is_rated & (reach >= usual), True])
     merits = {
-        row: (len(set(top.rows[row][1:]) - {""}), _roles(top, row), len(_words(top, row)))
+        row: (len(set(top.rows[row][1:]) - {""}), _roles(top, row), -top.values[row].sum())
         for row in range(len(reach))[: first + _TITLE_ROWS]
         if reach[row] + (reach[row] > 2) >= usual  # R writes no corner at all
         and (
@@ -151,14 +152,16 @@ def _is_unlike_below(top: _Top, row: int) -> bool:
     if not below or cells[0] in filter(None, labels):
         return False
     words, width = _words(top, row), top.numeric(row + 1)[top.filled[row]].sum()
+    labelled = _mostly_differ([*filter(None, labels)])
     # The ids of items are larger than the ratings below them.
-    larger = top.numbers[row, 1:] > 2 * np.fmax.reduce(top.numbers[row + 1 :, 1:])
-    ids = set(compress(cells[1:], larger)) if larger.sum() > 2 else set()
+    largest = np.fmax.reduce(top.numbers[row + 1 :, 1:])
+    larger = top.numbers[row, 1:] > np.maximum(2 * largest, TOP_OF_SCALE)
+    ids = set(compress(cells[1:], larger)) if larger.sum() > 1 and labelled else set()
     # Beside the corner of a wide table, the columns may be named by any numbers.
     is_corner = cells[0] in ("", *words) or meaning(cells[0]).role in LABELS
     return (
         len(words | ids) >= max(1, width / 2)
-        or (is_corner and _mostly_differ(names) and _mostly_differ([*filter(None, labels)]))
+        or (is_corner and _mostly_differ(names) and (labelled or cells[0] in words))
         or _roles(top, row) > 0
         # pandas numbers the columns for want of names.
         or (names == [*map(str, range(len(names)))] and len(below) > _ENOUGH_TO_RECUR)
