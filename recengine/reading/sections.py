@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.dataset.arrays import Flags
+from recengine.dataset.arrays import Flags, Offsets
 from recengine.reading.cells import Cells
 from recengine.reading.names import names_both_sides, sure_role
 from recengine.reading.objections import whether_ratings
@@ -27,7 +27,7 @@ def own_rows(table: Table, options: Options) -> Table:
     gaps = _rows_that_read(table, [""] * len(names))
     again, other = _rows_that_read(table, names) & ~gaps, np.zeros(len(table), bool)
     sections, survey = np.cumsum(gaps), Survey(table)
-    for start in np.flatnonzero(gaps[:-1] & ~gaps[1:])[-_MOST_GAPS:] + 1:
+    for start in _starts(gaps)[-_MOST_GAPS:]:
         rows = table.texts(slice(start, start + _CAPTION_ROWS))
         place = int(np.argmax([sum(map(bool, row)) > 1 for row in rows]))
         heading, line = rows[place], start + place
@@ -45,6 +45,11 @@ def own_rows(table: Table, options: Options) -> Table:
     table.set_aside(other & ~kept, ANOTHER_TABLE)
     table.set_aside(again & ~kept, "the header again")
     return table.without((other | again) & ~kept)
+
+
+def _starts(gaps: Flags) -> Offsets:
+    """The first row after each gap."""
+    return np.flatnonzero(gaps[:-1] & ~gaps[1:]) + 1
 
 
 def _rows_that_read(table: Table, cells: list[str]) -> Flags:
@@ -75,9 +80,7 @@ def _is_a_heading(survey: Survey, row: list[str]) -> bool:
 
 def notes_below(filled: Flags, gaps: Flags) -> Flags:
     """A last section of a wide table with one cell beside each name, as in "Absent, 3"."""
-    last = np.arange(len(gaps)) > max(
-        np.flatnonzero(np.diff(gaps.astype(int)) < 0), default=len(gaps)
-    )
+    last = np.arange(len(gaps)) >= max(_starts(gaps), default=len(gaps))
     return last & filled[:, 0] & ~filled[last, 1:].any()
 
 

@@ -75,7 +75,8 @@ def find_table(
         )
     if not has_header:
         report.decisions.append("No row names the columns.")
-        return _without_overflow(from_row(start), _usual_width(from_row(start)))
+        table = from_row(start)
+        return _without_overflow(table, _usual_width(table))
     report.decisions.append(f"{report.place.capitalize()} {lines[start]} names the columns.")
     names, below = [*top.rows, [""]][start : start + 2]
     width = sum(column[start].is_valid for column in columns)
