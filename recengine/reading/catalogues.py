@@ -16,6 +16,7 @@ from recengine.errors import DataError, OptionError
 from recengine.reading.cells import Cells, matches, rewritten
 from recengine.reading.identities import id_text
 from recengine.reading.limits import Limits
+from recengine.reading.names import MARGIN
 from recengine.reading.numbers import read_numbers, read_votes
 from recengine.reading.options import NONE
 from recengine.reading.survey import Survey
@@ -69,7 +70,7 @@ def describe(
     attributes = {
         table.labels[c]: table.cells(c)
         for c in survey.all
-        if c not in used and table.variety(c) and not survey.is_frame_index(c)
+        if c not in used and table.variety(c) and not _is_frame_index(survey, c)
     }
     title_text = _expanded(table.cells(*titles)) if titles else None
     return Description(
@@ -83,6 +84,10 @@ def describe(
         [table.labels[column] for column in survey.all if column not in (key, *flags)],
         table.label(*titles) or None,
     )
+
+
+def _is_frame_index(survey: Survey, column: int) -> bool:
+    return survey.is_passed_over(column) and survey.variety(column) == 1
 
 
 def _titles(survey: Survey, key: int, worded: list[int], wanted: str | None) -> list[int]:
@@ -99,7 +104,7 @@ def _titles(survey: Survey, key: int, worded: list[int], wanted: str | None) -> 
     described = survey.best("description", among=worded)
     return [
         column
-        for column in (*described, *(c for c in worded if not survey.roles[c]))
+        for column in (*described, *(c for c in worded if survey.roles[c] in ("", MARGIN)))
         if table.variety(column) > 0.5
         and not _has_tags(text := table.cells(column).text)
         and not matches(text, "://").any()

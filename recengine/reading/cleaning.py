@@ -8,11 +8,10 @@ import pandas as pd
 from recengine.dataset.arrays import Codes, Flags, Floats, Offsets
 from recengine.dataset.events import MergeRule
 from recengine.dataset.ids import Ids
-from recengine.dataset.layouts import LONG
 from recengine.dataset.report import Report
 from recengine.errors import DataError
 from recengine.reading import scales
-from recengine.reading.cells import matches
+from recengine.reading.cells import Cells, matches
 from recengine.reading.entries import Entries
 from recengine.reading.identities import identify
 from recengine.reading.options import Options
@@ -54,12 +53,13 @@ class Rows:
 
     def leaving_out(self, unwanted: Flags, reason: str, report: Report) -> "Rows":
         report.leave_out(reason, self.lines[unwanted])
-        return self.without(unwanted)
+        return _some(self.without(unwanted), report)
 
 
 def identified(entries: Entries, options: Options, report: Report, spellings: str | None) -> Rows:
-    users = identify("user", entries.users, options.spellings or spellings, report)
-    items = identify("item", entries.items, options.spellings or spellings, report)
+    spellings = options.spellings or spellings
+    users = identify("user", entries.users, spellings, report)
+    items = identify("item", entries.items, spellings, report)
     return Rows(*users, *items, entries.values, entries.times, entries.lines)
 
 
@@ -70,54 +70,56 @@ def complete(rows: Rows, entries: Entries, report: Report) -> Rows:
         for ids, codes in ((rows.users, rows.user_codes), (rows.items, rows.item_codes))
     )
     no_number = np.isnan(rows.values)
-    written = ~no_number if entries.typed is None else entries.typed.filled()
-    valued = written & ("rating" in report.chosen or report.layout != LONG)
-    unwanted = no_user & no_item & ~valued  # an empty row holds nothing to lose
-    for side, lacking in (("user", no_user), ("item", no_item)):
-        lacking = lacking & ~unwanted & ~no_number
-        if lacking.sum() > max(_FEW, (~unwanted & ~no_number).sum() / 2):
-            [(file, [line])] = report.by_file(rows.lines[lacking][:1])
+    written, words = ~no_number, ""
+    if entries.typed is not None:
+        written, words = entries.typed.filled(), _examples(entries.typed.take(no_number))
+    faults = {
+        "": no_user & no_item & (~written | entries.bare),  # an empty row holds nothing to lose
+        "no rating": ~written,
+        f"no usable number, but {words}": no_number,
+        "no user": no_user,
+        "no item": no_item,
+    }
+    first = np.select(list(faults.values()), np.arange(len(faults), dtype=np.int8), -1)
+    lines = {reason: rows.lines[first == place] for place, reason in enumerate(faults)}
+    for side in ("user", "item"):
+        if len(lines[f"no {side}"]) > max(_FEW, int(np.count_nonzero(first < 0))):
+            [(file, [line])] = report.by_file(lines[f"no {side}"][:1])
             raise DataError(
                 f"Most ratings have no {side}, first on {report.place} {line}"
                 f"{file and f' of {file}'}; write the {side} in every row."
             )
-    reasons = {
-        "no user": no_user,
-        "no item": no_item,
-        "no rating": ~written,
-    }
-    for reason, flags in reasons.items():
-        report.leave_out(reason, rows.lines[flags & ~unwanted])
-        unwanted |= flags
-    if entries.typed is not None and (worded := no_number & ~unwanted).any():
-        words = entries.typed.text.take(np.unique(entries.typed.codes[worded])).sort()
-        examples = quoted(*words[:3].to_pylist()) + ", …" * (len(words) > 3)
-        report.leave_out(f"no usable number, but {examples}", rows.lines[worded])
-    return _some(rows.without(unwanted | no_number), report)
+    for reason in list(faults)[1:]:
+        report.leave_out(reason, lines[reason])
+    return _some(rows.without(first >= 0), report)
+
+
+def _examples(cells: Cells) -> str:
+    words = sorted({*cells.text.take(np.unique(cells.codes)).to_pylist()} - {""})
+    return quoted(*words[:3]) + ", …" * (len(words) > 3)
 
 
 def on_scale(rows: Rows, entries: Entries, options: Options, report: Report) -> Rows:
     """Without the values that mean "unrated" or lie outside the scale, and marked if counts."""
     tally = scales.Tally(rows.values)
     counts = options.feedback == "implicit" if options.feedback else entries.counts
-    marks = None if options.unrated is None else list(options.unrated)
-    if marks is None and not counts:
-        # A scale that was set settles what is a rating.
-        marks = [] if options.scale else scales.unrated_marks(tally, entries.gapless)
-    tally.remove(marks or [])
-    if not (options.feedback or options.scale or counts):
-        counts = scales.are_counts(tally, entries.opinions)
-    for mark in marks or []:
+    # A scale that was set settles what is a rating.
+    settled, marks = counts or options.scale, options.unrated
+    if marks is None:
+        marks = () if settled else scales.unrated_marks(tally, entries.gapless)
+    tally.remove(marks)
+    for mark in marks:
         rows = rows.leaving_out(rows.values == mark, f'{spelled(mark)} means "unrated"', report)
+    if not settled:
+        scales.check_strays(tally, entries.opinions)
+        counts = not options.feedback and scales.are_counts(tally, entries.opinions)
     if options.scale:
         low, high = options.scale
         outside = (rows.values < low) | (rows.values > high)
         rows = rows.leaving_out(outside, f"outside the scale of {low:g} to {high:g}", report)
-    elif not counts:
-        scales.check_strays(tally, entries.opinions)
     if counts and options.unrated is None:
         rows = rows.leaving_out(rows.values <= 0, "a count of 0 or less", report)
-    return _some(replace(rows, implicit=counts), report)
+    return replace(rows, implicit=counts)
 
 
 def merge_rule(rows: Rows, rule: MergeRule | None, report: Report) -> MergeRule:
@@ -127,12 +129,11 @@ def merge_rule(rows: Rows, rule: MergeRule | None, report: Report) -> MergeRule:
     repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
     if len(repeated):
         places = np.flatnonzero(pd.Series(rows.pairs()).isin(repeated))
-        undated = rows.times is None or np.isnan(rows.times[places]).all()
         how = {
             "sum": "they are added up",
             "mean": "their mean is kept",
             "latest": "the latest is kept, or the mean of equally late ones",
-        }["mean" if rule == "latest" and undated else rule]
+        }["mean" if rule == "latest" and rows.times is None else rule]
         reason = f"{counted(len(repeated), 'pair')} of user and item came more than once, and {how}"
         report.record("Merged", reason, rows.lines[places])
     return rule

@@ -10,6 +10,7 @@ from recengine.dataset.report import Report
 from recengine.reading.cells import Cells, matches
 from recengine.reading.numbers import read_ratings, read_votes
 from recengine.reading.options import OPTIONS, Options
+from recengine.reading.readings import Columns
 from recengine.reading.survey import Survey
 from recengine.reading.times import read_times
 from recengine.runtime.text import counted, quoted
@@ -25,6 +26,8 @@ class Entries:
     lines: Codes
     typed: Cells | None = None
     """The values as they were written, if they were text."""
+    bare: bool = False
+    """The table has no values, and each entry counts as 1."""
     counts: bool = False
     """The table says that the values are counts."""
     opinions: bool = False
@@ -49,10 +52,10 @@ def values_in(typed: Cells, options: Options, report: Report) -> Floats:
     return numbers[typed.codes]
 
 
-def times_in(survey: Survey, column: int | None, options: Options) -> Floats | None:
-    if column is None:
+def times_in(survey: Survey, time: Columns, options: Options) -> Floats | None:
+    if not time:
         return None
-    table = survey.table
+    table, column = survey.table, time[0]
     times, unit = read_times(table.columns[column], options.dates, options.time_unit)
     if unit:
         table.report.time_unit, said = unit, OPTIONS["time_unit"].meanings[unit]

@@ -6,10 +6,16 @@ Users and items recur, and the ratings share a scale. A flaw is its cause in wor
 import numpy as np
 
 from recengine.dataset.layouts import ITEM_LISTS, LONG
-from recengine.reading.names import EXACT, POSSIBLE, SIDES
+from recengine.reading.names import EXACT, MARGIN, POSSIBLE, SIDES
 from recengine.reading.objections import each_once
 from recengine.reading.options import Options
-from recengine.reading.readings import Reading, item_columns, left_over_columns
+from recengine.reading.readings import (
+    Columns,
+    Reading,
+    item_columns,
+    left_over_columns,
+    with_numbers,
+)
 from recengine.reading.scales import TOP_MARK
 from recengine.reading.survey import ENOUGH_ROWS, MANY_COLUMNS, SEVERAL, Survey
 from recengine.runtime.text import quoted
@@ -29,40 +35,42 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
         return None
     sides, left_over = (reading.user, reading.item), left_over_columns(survey, reading)
     rank = min(survey.meanings[side[0]].rank for side in sides)
-    most = max(map(survey.filled, (*reading.user, *reading.item, *reading.values)))
-    if any(survey.has_fractions(c) or survey.filled(c) <= most / 2 for c in reading.guessed):
-        return ""
-    # Without a header, large numbers before the ids are ids themselves.
-    early = [column for column in reading.values if column < max(reading.guessed, default=0)]
-    if not (survey.table.names or options.rating_column or all(map(survey.is_on_a_scale, early))):
+    # Ids are whole, and large numbers before the ids are ids themselves.
+    early = (column for column in reading.values if column < max(reading.guessed, default=0))
+    if any(map(survey.has_fractions, reading.guessed)) or not all(map(survey.is_on_a_scale, early)):
         return ""
     # A table is about whatever it lists once each, and its other columns only describe that.
-    if rank <= POSSIBLE and left_over:
-        keys = [c for c in left_over if survey.roles[c] in SIDES and survey.variety(c) == 1]
-        if keys := keys or survey.row_numbers * (not survey.table.names):
-            return each_once(survey, (keys[0],))
-    once = [side for side in sides if not survey.recurs(*side)]
+    about = SIDES if survey.table.names else (MARGIN,)
+    suspects = survey.all if rank <= POSSIBLE and left_over else []
+    keys = [(column,) for column in suspects if survey.roles[column] in about]
+    once = [each for each in dict.fromkeys((*keys, *sides)) if _lists_once(survey, each)]
+    repeated = sum(survey.variety(*side) < 1 for side in sides)
     # Little recurs in a few rows, in a test file or in a sample, so there the form has to do.
-    few = len(survey.table) < ENOUGH_ROWS or options.feedback
+    few = len(survey.table) < ENOUGH_ROWS or bool(options.feedback)
     if rank == EXACT and not reading.guessed:
         in_form = reading.values or few or len(once) < 2
     else:
-        # Whatever is guessed has no other meaning, and there is nothing else that it could be.
-        others = left_over + [c for c in reading.guessed if survey.meanings[c].role]
-        repeated = sum(survey.variety(*side) < 1 for side in sides)
         # A list of people or things has a header, which bare triples do not need.
-        some_recur = repeated > bool(survey.table.names)
-        in_form = not others and (reading.values or not reading.guessed) and (few or some_recur)
+        enough = repeated + few > bool(survey.table.names)
+        in_form = enough and not left_over and (reading.values or not reading.guessed)
     return None if in_form or not once else each_once(survey, *once)
+
+
+def _lists_once(survey: Survey, columns: Columns) -> bool:
+    """A name that is written once for several rows does not count."""
+    in_most_rows = survey.filled(columns[0]) > max(map(survey.filled, survey.all)) / 2
+    return in_most_rows and not survey.recurs(*columns)
 
 
 def _wide_flaw(survey: Survey, reading: Reading) -> str | None:
     table = survey.table
-    numeric = [c for c in reading.values if survey.may_hold_ratings(c)]
+    numeric = with_numbers(survey, reading.values)
     shared = survey.sharing_a_scale(numeric)
+    names = quoted(*(table.labels[column] for column in numeric))
     if len(shared) < max(2, (len(numeric) + 1) / 2):
-        names = quoted(*(table.labels[column] for column in numeric))
         return f"The columns of numbers ({names}) do not share a scale." if numeric[1:] else ""
+    if survey.having("other", among=shared) == shared:
+        return f"The columns of numbers ({names}) are named as measurements."
     # A header's word for the rating outweighs a few columns of numbers.
     if {"rating", "count"} & set(survey.roles) and len(item_columns(survey, reading)) < SEVERAL:
         return ""

@@ -8,10 +8,11 @@ from enum import IntEnum, auto
 
 from recengine.dataset.layouts import ITEM_LISTS, LONG
 from recengine.reading.flaws import flaw_of
-from recengine.reading.names import PEOPLE, says_nothing
+from recengine.reading.names import MARGIN, PEOPLE, says_nothing
 from recengine.reading.objections import (
     check_custom,
     check_for_namesakes,
+    check_the_last_row,
     check_the_rest,
     refusal,
     which_column,
@@ -59,6 +60,7 @@ def best_reading(survey: Survey, options: Options) -> Reading:
     if not options.rating_column:
         check_the_rest(survey, best)
     check_custom(survey, best)
+    check_the_last_row(survey.table, best, options)
     return best
 
 
@@ -91,17 +93,16 @@ def _evidence(survey: Survey, reading: Reading) -> Evidence:
 
 
 def _custom(survey: Survey, reading: Reading) -> int:
-    """A rating is on a scale and follows the ids."""
+    """A rating varies, is on a scale and follows the ids. In a long table, ids are not small."""
     # Among many named columns, one of numbers may be anything: a shop, a season, a flag.
-    named = [c for c in survey.all if not says_nothing(survey.table.name(c))]
-    many = sum(survey.roles[c] not in ("time", "index", "title", "genres") for c in named) > 3
+    plain = survey.having("time", "index", MARGIN, "title", "genres")
+    many = sum(not says_nothing(survey.table.name(c)) for c in survey.besides(*plain)) > SEVERAL
     if not reading.values or many:
         return 0
     (rating,) = reading.values
-    on_a_scale = survey.is_on_a_scale(rating)
     if rating > max(reading.guessed, default=-1):
-        return 2 + on_a_scale
-    return 1 + (len(survey.table) >= _ENOUGH_TO_TELL_IDS) if on_a_scale else -1
+        return 3 + survey.is_on_a_scale(rating) if survey.varies(rating) else 2
+    return 3 if len(survey.table) >= _ENOUGH_TO_TELL_IDS else 1
 
 
 def _only(survey: Survey, good: list[Reading]) -> Reading:

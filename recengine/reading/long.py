@@ -1,18 +1,17 @@
 """The entries of a table with one rating a row, or with a user and their items in each row."""
 
-from itertools import chain
-
 import numpy as np
 import pyarrow as pa
 
 from recengine.dataset.arrays import Floats
 from recengine.dataset.layouts import ITEM_LISTS
-from recengine.reading.cells import Cells
+from recengine.reading.cells import Cells, matches, rewritten
 from recengine.reading.entries import Entries, times_in, values_in
 from recengine.reading.limits import Limits
+from recengine.reading.names import MARGIN
 from recengine.reading.numbers import usable
 from recengine.reading.options import NONE, NOTE, Options
-from recengine.reading.readings import Reading
+from recengine.reading.readings import Columns, Reading
 from recengine.reading.survey import Survey
 from recengine.runtime.text import quoted
 
@@ -21,25 +20,24 @@ _NO_OPINIONS = ("value", "label")
 
 def read_long(survey: Survey, reading: Reading, options: Options) -> Entries:
     table, report = survey.table, survey.table.report
-    time = () if reading.time is None else (reading.time,)
-    chosen = {"user": reading.user, "item": reading.item, "rating": reading.values, "time": time}
-    report.chosen = {role: table.label(*columns) for role, columns in chosen.items() if columns}
-    rating = reading.values[0] if reading.values else None
-    role = "count" if rating is None else survey.meanings[rating].role
-    nouns = {"rating": "count" if role == "count" else "rating"}
-    uses = [f"{nouns.get(each, each)}s from {quoted(name)}" for each, name in report.chosen.items()]
-    report.decisions.append(
-        f"One {'interaction' if role == 'count' else 'rating'} a row: {', '.join(uses)}."
+    chosen = table.choose(
+        user=reading.user, item=reading.item, rating=reading.values, time=reading.time
     )
-    unused = survey.headed(survey.besides(*chain(*chosen.values())))
-    others = quoted(*(table.labels[column] for column in unused))
-    if unused and not table.names and not (options.user_column and options.item_column):
-        report.doubts.append(f"No row names the columns, and {others} went unused.")
-    elif unused:
-        report.decisions.append(f"Other columns: {others}.")
-    if rating is None:
-        report.decisions.append("There is no rating column, so each row counts as 1.")
-    values, typed = _values(survey, rating, options)
+    role = survey.meanings[reading.values[0]].role if reading.values else "count"
+    entry, value = ("interaction", "count") if role == "count" else ("rating", "rating")
+    uses = [
+        f"{each.replace('rating', value)}s from {quoted(name)}" for each, name in chosen.items()
+    ]
+    report.decisions.append(f"One {entry} a row: {', '.join(uses)}.")
+    taken = *reading.user, *reading.item, *reading.values, *reading.time
+    unused = survey.besides(*taken, *survey.having(MARGIN))
+    if unused:
+        others = quoted(*(table.labels[column] for column in unused))
+        if reading.guessed and not table.names:
+            report.doubts.append(f"No row names the columns, and {others} went unused.")
+        else:
+            report.decisions.append(f"Other columns: {others}.")
+    values, typed = _values(survey, reading.values, options)
     # Only what the sample shows to go with the item is decoded, and what the person asks for.
     noted = any(comment.startswith(NOTE) for comment in table.comments)
     asked = f"{options.title_column},{options.attributes}".casefold()
@@ -55,6 +53,7 @@ def read_long(survey: Survey, reading: Reading, options: Options) -> Entries:
         times_in(survey, reading.time, options),
         table.lines,
         typed,
+        bare=not reading.values,
         counts=role == "count",
         opinions=role == "rating" and report.chosen["rating"].casefold() not in _NO_OPINIONS,
         beside={table.labels[column]: table.cells(column) for column in beside},
@@ -62,22 +61,28 @@ def read_long(survey: Survey, reading: Reading, options: Options) -> Entries:
     )
 
 
-def _values(survey: Survey, rating: int | None, options: Options) -> tuple[Floats, Cells | None]:
+def _values(survey: Survey, rating: Columns, options: Options) -> tuple[Floats, Cells | None]:
     table = survey.table
-    if rating is None:
+    if not rating:
+        table.report.decisions.append("There is no rating column, so each row counts as 1.")
         return np.ones(len(table)), None
-    column = table.columns[rating]
+    column = table.columns[rating[0]]
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return usable(np.array(column.cast(pa.float64(), safe=False))), None
-    typed = table.cells(rating)
+    typed = table.cells(*rating)
     return values_in(typed, options, table.report), typed
 
 
 def read_lists(survey: Survey, reading: Reading, limits: Limits, options: Options) -> Entries:
     table, report = survey.table, survey.table.report
     report.layout, report.chosen = ITEM_LISTS, {"user": table.label(*reading.user)}
-    items = Cells.of(*(table.columns[column] for column in reading.item))
-    filled = items.filled().reshape(len(reading.item), -1).T
+    users, columns = table.cells(*reading.user), [table.columns[c] for c in reading.item]
+    if matches(users.text, ": |^$").all():  # "Bea: Alien, Up"
+        both = users.text.take(users.codes)
+        users = Cells.of(rewritten(both, ("(?s): .*", "")))
+        columns.insert(0, rewritten(both, ("(?s)^.*?: ", "")))
+    items = Cells.of(*columns)
+    filled = items.filled().reshape(len(columns), -1).T
     limits.check_ratings(int(filled.sum()))
     row, place = np.nonzero(filled)
     ordered = options.time_column != NONE
@@ -86,7 +91,7 @@ def read_lists(survey: Survey, reading: Reading, limits: Limits, options: Option
         f"counts as 1{', and its place in the row gives the order in time' * ordered}."
     )
     return Entries(
-        table.cells(*reading.user).take(row),
+        users.take(row),
         items.take(place * len(table) + row),
         np.ones(len(row)),
         (place + 1).astype(np.float64) if ordered else None,

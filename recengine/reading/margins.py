@@ -12,14 +12,14 @@ from itertools import chain
 import numpy as np
 
 from recengine.dataset.arrays import Flags, Floats, Offsets
-from recengine.reading.names import meaning, sure_role
+from recengine.reading.names import ALSO_PEOPLE, meaning, sure_role
 from recengine.reading.scales import FAR_MARKS
 
 DOUBTFUL, SURE = 2, 3
 _TOPS = (5, 10, 20, 100)
 """Where scales end."""
 _FACTS = ("rating", "count", "other")
-_ALSO_PEOPLE = r"(?i)(min|max|sum|media|mean|sd)\W*($|[(\[])"
+_ALSO_PEOPLE = rf"(?i)({ALSO_PEOPLE})\W*($|[(\[])"
 """So may the name of a pupil end, or a title before its year."""
 _MOST_SUMMARIES = 4
 _ENOUGH_TO_CONFIRM = 4
@@ -76,14 +76,14 @@ def _unlike_the_rest(flags: Flags, known: Flags, share: float = 0.5) -> tuple[Fl
 
 
 def _names(names: Sequence[str], lines: Iterable[int], complete: Flags) -> tuple[Flags, Flags]:
-    """Which lines are plainly named as no ratings, and which by a word that is also a name."""
+    """Which lines are named as no ratings, and which of them by a word that is also a name."""
     named, personal = np.zeros((2, len(names)), bool)
     for line in lines:
         personal[line] = re.search(_ALSO_PEOPLE, names[line]) is not None
         # "Price" or "Stars" may be a film too, but hardly one that everybody has rated.
         is_fact = sure_role(names[line]) in _FACTS and complete[line]
         named[line] = is_fact or meaning(names[line]).role == "summary"
-    return named & ~personal, named & personal
+    return named, named & personal
 
 
 def _against(lines: Floats, names: Sequence[str], odd: Flags, far: Flags) -> Offsets:
@@ -94,18 +94,19 @@ def _against(lines: Floats, names: Sequence[str], odd: Flags, far: Flags) -> Off
     found = np.where(far & (counts > max(1, width / 2)), SURE, DOUBTFUL * off)
     used = np.flatnonzero(counts).tolist()
     ends = {*used[:_MOST_SUMMARIES], *used[-_MOST_SUMMARIES:]}
-    plainly, personal = _names(names, ends.union(used[:_NAMES_READ]), counts == width)
-    named = plainly | personal
+    named, personal = _names(names, ends.union(used[:_NAMES_READ]), counts == width)
+    plainly = named & ~personal
+    passed = odd | plainly | (counts == 0)
     computed, first = np.zeros(len(lines), int), lines[:, :_CELLS_COMPARED]
     suspects = named
     for _ in range(2):  # one summary hides another until it is found
         for line in ends:
-            others = (counts > 0) & ~(odd | plainly | suspects)
+            others = ~(passed | suspects)
             others[line] = False
             computed[line] = max(computed[line], _computed(first[line], first[others], named[line]))
         suspects = computed >= SURE
     # Between people's rows, a name and a rough fit are chance.
-    passed = named | odd | suspects | (counts == 0)
+    passed |= personal | suspects
     outer = np.minimum.accumulate(passed) | np.minimum.accumulate(passed[::-1])[::-1]
     computed[personal & ~outer] = 0
     # Min and Max may be pupils, but hardly both with the values that fit their names.

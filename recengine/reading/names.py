@@ -11,9 +11,13 @@ from recengine.reading.limits import LIMITS
 EXACT, LIKELY, POSSIBLE = 3, 2, 1
 PEOPLE, THINGS = ("user", "name", "surname"), ("item", "title")
 SIDES = (*PEOPLE, *THINGS)
-LABELS = (*SIDES, "index")
+MARGIN = "margin"
+"""The role of a column that numbers the rows, or that the header passes over."""
+LABELS = (*SIDES, "index", MARGIN)
 """The roles of a column that can name the rows of a wide table."""
-IN_A_GRID = r"(?s)(?:[^\[]* )?\[(.+)\]"
+ALSO_PEOPLE = "min|max|sum|media|mean|sd"
+"""Words for a summary that are names too."""
+IN_A_GRID = r"(?s)[^\[]*\[(.+)\]"
 """A form writes "Rate these films [Alien]"."""
 
 
@@ -30,6 +34,7 @@ def _any_of(words: str) -> str:
 _USER = _any_of(
     "user usr uid customer cust client member reviewer rater critic respondent participant person "
     "viewer reader listener visitor player student pupil buyer shopper borrower judge who profile "
+    "patron guest subscriber attendee lecteur emprunteur "
     "account benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario "
     "cliente utente utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik "
     "uživatel kullanıcı пользователь пользователя клиент користувач χρήστης "
@@ -39,7 +44,7 @@ _ITEM = _any_of(
     "item iid movie film product prod book song track artist album game anime joke show series "
     "business restaurant hotel place recipe beer wine article course video app asin isbn sku stock "
     "artikel produkt buch produit livre película producto artículo libro filme produto livro "
-    "prodotto articolo boek elokuva ürün фильм фильма товар товара книга "
+    "lineitem prodotto articolo boek elokuva ürün фильм фильма товар товара книга "
     "电影 電影 物品 商品 项目 图书 映画 アイテム 作品 영화 상품 아이템"
 )
 _RATING = _any_of(
@@ -71,10 +76,11 @@ _DESCRIPTION = _any_of("description desc bezeichnung beschreibung désignation l
 _TRAIT = _any_of(
     "age year gender sex class group semester cohort occupation rank alter jahr jahrgang klasse "
     "geschlecht âge année classe sexe edad año curso sexo возраст класс "
+    "term leeftijd età idade ålder wiek shoesize "
     "年龄 年级 班级 年齢 学年 나이 학년"
 )
 _ID = _any_of(
-    "id idx index no nr number num code cd key token handle # nummer numéro código codice kod "
+    "id idx index no nr number num code cd key token handle sku # nummer numéro código codice kod "
     "номер код 编号 編號 番号 コード"
 )
 _SUMMARY = _any_of(
@@ -84,7 +90,8 @@ _SUMMARY = _any_of(
 )
 _OTHER = _any_of(
     "price cost zip zipcode postcode phone country city comment remark text summary tag url uri "
-    "link runtime duration budget director author publisher preis prix"
+    "link runtime duration budget director author publisher preis prix "
+    "height length width size temperature temp pressure"
 )
 _OF = "(?:de|del|do|du|of)?"
 _RANGE = "(?:outof|[01]to)(?:5|10|100)|[01]10"
@@ -115,8 +122,8 @@ _PATTERNS = [
     ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
     ("trait", EXACT, r".*(?:release|birth|publi).*(?:date|time)|dateof(?:birth|release|publ).*"),
     ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float|added|reviewed|watched)?"),
-    ("surname", LIKELY, rf"(?:your)?{_SURNAME}"),
-    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}"),
+    ("surname", LIKELY, rf"(?:your)?{_SURNAME}|last"),
+    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}|first"),
     ("genres", EXACT, r"genres?|generos?|category|categories|kategorie|жанры?|类型|ジャンル"),
     ("index", EXACT, rf"(?:row)?{_ID}|row|unnamed\d+|indexlevel\d"),
     (
@@ -124,7 +131,7 @@ _PATTERNS = [
         EXACT,
         rf"(?:your|school|birth|release)?{_TRAIT}(?:group|ofbirth|ofstudy)?|gradelevel",
     ),
-    ("other", EXACT, rf"{_OTHER}s?"),
+    ("other", EXACT, rf"(?:min|max)?{_OTHER}s?(?:min|max)?"),
 ]
 _COMPILED = [(role, rank, re.compile(pattern)) for role, rank, pattern in _PATTERNS]
 _INITIALS = {"u": "user", "i": "item", "r": "rating"}
@@ -132,12 +139,18 @@ _LONGEST_NAME = 200
 _IDS_LOOKED_AT = 200
 _ITEM_ID = re.compile(r"B0[\dA-Z]{8}|0\d{9}|\d{9}X|tt\d{7,}|.+ \((19|20)\d\d\)")
 """An ASIN, an ISBN, an id of IMDb, or a title with its year."""
+_MEASURED = re.compile(r"\((in )?([cmk]?m|[mk]?g|m?[ls]|min|seconds|kcal|lbs?|°[CF]|[€$£])\)$")
+"""A rating has no unit."""
 _MADE_UP = re.compile(r"(?i)(_c|v|x|col(umn)? ?|field ?)?\d|")
 
 
 class Meaning(NamedTuple):
     role: str = ""
     rank: int = 0
+
+    @property
+    def sure_role(self) -> str:
+        return self.role if self.rank > POSSIBLE else ""
 
 
 def meaning(name: str) -> Meaning:
@@ -159,17 +172,21 @@ def _meaning(name: str) -> Meaning:
         for role, rank, pattern in _COMPILED:
             if pattern.fullmatch(ending):
                 return Meaning(role, POSSIBLE if start else rank)
-    return Meaning()
+    return Meaning("other", LIKELY) if _MEASURED.search(name) else Meaning()
 
 
 def sure_role(name: str) -> str:
-    role, rank = meaning(name)
-    return role if rank > POSSIBLE else ""
+    return meaning(name).sure_role
 
 
 def first_role(name: str) -> str:
     """The role of the first word, as in "User 12"."""
     return sure_role(re.sub(r"\d+$", "", "".join(_words(name[:_LONGEST_NAME])[:1])))
+
+
+def is_a_total(name: str) -> bool:
+    """As "Total rows" is. Min and Max may be people."""
+    return first_role(name) == "summary" and not re.match(rf"(?i)({ALSO_PEOPLE})", name)
 
 
 def side_shown(ids: list[str]) -> str:

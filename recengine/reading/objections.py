@@ -1,16 +1,21 @@
 """The questions and refusals for a table that cannot be taken as it was read."""
 
+from recengine.dataset.arrays import Flags
 from recengine.errors import DataError
+from recengine.reading.cells import Cells
+from recengine.reading.names import THINGS, is_a_total
 from recengine.reading.options import (
     NONE,
     AmbiguousInputError,
     NotRatingsError,
     OnePersonError,
+    Options,
     flag,
 )
 from recengine.reading.readings import Columns, Reading, left_over_columns
 from recengine.reading.survey import MOSTLY, SEVERAL, Survey
-from recengine.runtime.text import quoted
+from recengine.reading.table import Table
+from recengine.runtime.text import listed, quoted
 
 NOT_RATINGS = (
     "This does not look like ratings: a ratings file has a user, an item and a rating on each "
@@ -24,8 +29,8 @@ _MOST_GRADES = 7
 def check_for_namesakes(survey: Survey, reading: Reading) -> None:
     """Another column, such as a pupil's number, may tell apart two people of one name."""
     user, table = reading.user[0], survey.table
-    for column in left_over_columns(survey, reading) if survey.roles[user] == "name" else []:
-        if survey.roles[column] in ("", "index") and survey.follows(user, column):
+    for column in survey.having("", "index", among=left_over_columns(survey, reading)):
+        if survey.roles[user] == "name" and survey.follows(user, column):
             names, own, both = (
                 survey.variety(*each) for each in (reading.user, [column], (*reading.user, column))
             )
@@ -38,8 +43,8 @@ def check_for_namesakes(survey: Survey, reading: Reading) -> None:
 
 def check_the_rest(survey: Survey, reading: Reading) -> None:
     """A column that is left over may show that the ratings were not understood."""
-    rest = [c for c in left_over_columns(survey, reading) if not survey.meanings[c].role]
-    after = {column + 1 for column in reading.values} & set(rest)
+    rest = survey.having("", among=left_over_columns(survey, reading))
+    after = [column for column in rest if column - 1 in reading.values]
     if not survey.table.names and any(survey.words(c) in ({"5"}, {"0", "5"}) for c in after):
         raise DataError(
             "Ratings such as 3,5 seem to have been split at their comma; write them as 3.5, or "
@@ -52,9 +57,17 @@ def check_the_rest(survey: Survey, reading: Reading) -> None:
         raise AmbiguousInputError(question, "rating_column", {NONE: NO_RATING})
 
 
+def check_the_last_row(table: Table, reading: Reading, options: Options) -> None:
+    """A footer such as "Total rows,50" would pass for a user and an item."""
+    [row] = table.texts(slice(len(table) - 1, None))
+    cells = [row[column] for column in sorted((*reading.user, *reading.item, *reading.values))]
+    if is_a_total(cells[0]) and all(cells):
+        ask_about_rows(table, table.lines == table.lines[-1], table.cells(*reading.user), options)
+
+
 def check_custom(survey: Survey, reading: Reading) -> None:
     """That the user and the item come first holds for bare tables, not among many named columns."""
-    rest = [c for c in left_over_columns(survey, reading) if not survey.roles[c]]
+    rest = survey.having("", among=left_over_columns(survey, reading))
     if survey.table.names and len(reading.guessed) > 1 and rest:
         raise which_column(
             "user", [survey.table.labels[c] for c in sorted((*reading.guessed, *rest))]
@@ -81,25 +94,32 @@ def whether_ratings(finding: str, option: str, names: list[str]) -> AmbiguousInp
     return AmbiguousInputError(f"{finding} Does it hold ratings?", option, choices)
 
 
+def ask_about_rows(table: Table, doubtful: Flags, names: Cells, options: Options) -> None:
+    """All in one question, as an answer for some would pass for an answer for all."""
+    if doubtful.any() and not options.skip_rows:
+        who = quoted(*names.text.take(names.codes[doubtful]).to_pylist())
+        where = f"{table.report.place} {listed(table.lines[doubtful])}"
+        finding = f"The row {who} ({where}) stands apart from the others."
+        raise whether_ratings(finding, "skip_rows", table.row_keys(doubtful))
+
+
 def refusal(survey: Survey, flaws: dict[Reading, str | None]) -> DataError:
-    roles = {meaning.role for meaning in survey.meanings}
-    names = quoted(*filter(None, survey.table.names or survey.table.labels))
-    lacks = "There is no {0} column among {1}; each rating needs one."
+    lacks = f"column among {quoted(*survey.table.labels)}; each rating needs one."
     unusual = "If the column has an unusual name, set"
     cause = next(filter(None, list(flaws.values())[::-1]), "")
     answers = [column for column in survey.all if 1 < len(survey.words(column)) <= _MOST_GRADES]
     if len(answers) >= SEVERAL and (grades := _grades(survey, answers)):
         return DataError(f"{_NEEDS_NUMBERS} {grades}.")
-    rated, has_items = roles & {"rating", "time"}, roles & {"item", "title"}
-    if "user" not in survey.roles and (has_items or ("name" in roles and rated)):
+    rated, items = survey.having("rating", "time"), survey.having(*THINGS)
+    if "user" not in survey.roles and (items or (survey.having("name") and rated)):
         return (OnePersonError if rated else NotRatingsError)(
-            f"{lacks.format('user', names)} If these are one person's ratings, add a column with a "
+            f"There is no user {lacks} If these are one person's ratings, add a column with a "
             f"name, and other people's rows. {unusual} {flag('user_column')}."
         )
-    if (people := survey.best("user", "name")[:1]) and not has_items:
+    if (people := survey.best("user", "name")[:1]) and not items:
         cause = each_once(survey, tuple(people)) if survey.variety(*people) == 1 else cause
         return NotRatingsError(
-            f"{lacks.format('item', names)} {cause}".strip() + f" {unusual} {flag('item_column')}."
+            f"There is no item {lacks} {cause}".strip() + f" {unusual} {flag('item_column')}."
         )
     return NotRatingsError(f"{NOT_RATINGS} {cause}".strip())
 

@@ -7,14 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from recengine.dataset.arrays import Flags, Offsets
+from recengine.dataset.arrays import Flags, Floats, Offsets
+from recengine.dataset.ids import as_text
 from recengine.reading.cells import Cells
+from recengine.reading.margins import DOUBTFUL, SURE
 from recengine.reading.names import names_both_sides, sure_role
-from recengine.reading.objections import whether_ratings
 from recengine.reading.options import Options
 from recengine.reading.survey import Survey
 from recengine.reading.table import Table
-from recengine.runtime.text import quoted
 
 ANOTHER_TABLE = "another table"
 _MOST_GAPS = 20
@@ -23,28 +23,21 @@ _CAPTION_ROWS = 3
 
 def own_rows(table: Table, options: Options) -> Table:
     """A gap ends a section, and a section under a heading of its own is another table."""
-    names, kept = table.names or [""] * len(table.columns), table.rows_in(options.keep_rows)
-    gaps = _rows_that_read(table, [""] * len(names))
-    again, other = _rows_that_read(table, names) & ~gaps, np.zeros(len(table), bool)
-    sections, survey = np.cumsum(gaps), Survey(table)
+    blanks = [""] * len(table.columns)
+    names, gaps = table.names or blanks, _rows_that_read(table, blanks)
+    sections, survey, others = np.cumsum(gaps), Survey(table), []
     for start in _starts(gaps)[-_MOST_GAPS:]:
         rows = table.texts(slice(start, start + _CAPTION_ROWS))
         place = int(np.argmax([sum(map(bool, row)) > 1 for row in rows]))
-        heading, line = rows[place], start + place
-        section = (sections == sections[line]) & ~gaps
-        if heading[0] != names[0] and heading[1:] == names[1:] and any(names):
-            # Under the same items, "Class B" heads more ratings, and "Tally" does not.
-            again[line] = True
-            new = section & ~again & ~named_before(table.cells(0), gaps)
-            if new.any() and not (options.skip_rows or options.keep_rows):
-                where = f"{table.report.place} {table.lines[line]}"
-                finding = f"A second table starts with {quoted(heading[0])} ({where})."
-                raise whether_ratings(finding, "skip_rows", table.row_keys(new))
-        elif heading != names and _is_a_heading(survey, heading):
-            other |= section
-    table.set_aside(other & ~kept, ANOTHER_TABLE)
-    table.set_aside(again & ~kept, "the header again")
-    return table.without((other | again) & ~kept)
+        if rows[place][1:] != names[1:] and _is_a_heading(survey, rows[place]):
+            others.append(sections[start + place])
+    stay = gaps | table.rows_in(options.keep_rows)
+    other, again = (
+        rows & ~stay for rows in (np.isin(sections, others), _rows_that_read(table, names))
+    )
+    table.set_aside(other, ANOTHER_TABLE)
+    table.set_aside(again, "the header again")
+    return table.without(other | again)
 
 
 def _starts(gaps: Flags) -> Offsets:
@@ -78,17 +71,19 @@ def _is_a_heading(survey: Survey, row: list[str]) -> bool:
     )
 
 
-def notes_below(filled: Flags, gaps: Flags) -> Flags:
-    """A last section of a wide table with one cell beside each name, as in "Absent, 3"."""
-    last = np.arange(len(gaps)) >= max(_starts(gaps), default=len(gaps))
-    return last & filled[:, 0] & ~filled[last, 1:].any()
-
-
-def named_before(names: Cells, gaps: Flags) -> Flags:
-    """The sections of a wide table that mostly repeat the names above, as working does."""
-    sections = pd.Series(np.cumsum(gaps))
-    seen = (sections > sections.groupby(names.codes).transform("min")).where(names.filled())
-    repeats, size = (
-        seen.astype(float).groupby(sections).transform(how) for how in ("sum", "count")
-    )
-    return (repeats > np.maximum(1, size / 2)).to_numpy() & ~gaps
+def section_signs(rows: Cells, heads: list[str], cells: Cells, grid: Floats) -> Offsets:
+    """The signs against each row of a wide table that come from the section that it is in."""
+    gaps = ~(cells.filled().any(axis=1) | rows.filled())
+    codes = np.array(pc.index_in(as_text(heads), cells.text).fill_null(-1))
+    # Items that are called 1, 2 and 3 may read like somebody's ratings.
+    headings = (cells.codes == codes).all(axis=1) & any(map(str.isalpha, "".join(heads)))
+    sections, numbers = pd.Series(np.cumsum(gaps | headings)), (~np.isnan(grid)).sum(axis=1)
+    seen = (sections > sections.groupby(rows.codes).transform("min")).where(rows.filled())
+    repeats = seen.astype(float).groupby(sections).transform
+    # Working repeats the names above.
+    is_working = repeats("sum") > np.maximum(1, repeats("count") / 2)
+    # Under the same items, "Class B" heads more ratings, and "Tally" does not.
+    is_headed = sections.isin(sections[headings])
+    is_notes = (sections > 0) & (pd.Series(numbers).groupby(sections).transform("max") == 1)
+    doubtful = (is_headed | is_notes) & (numbers > 0)
+    return np.select([gaps, headings | is_working, doubtful], [0, SURE, DOUBTFUL])

@@ -1,14 +1,26 @@
 """What each column holds, judged by its name and by rows from all over the table."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
+import pyarrow as pa
 
+from recengine.dataset.arrays import Floats
 from recengine.errors import OptionError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import EXACT, IN_A_GRID, LABELS, meaning, side_shown, sure_role
+from recengine.reading.names import (
+    EXACT,
+    IN_A_GRID,
+    LIKELY,
+    MARGIN,
+    PEOPLE,
+    Meaning,
+    meaning,
+    says_nothing,
+    side_shown,
+)
 from recengine.reading.numbers import read_numbers, read_votes
 from recengine.reading.scales import FAR_MARKS, TOP_OF_SCALE
 from recengine.reading.table import Table
@@ -35,14 +47,61 @@ class Survey:
         """The columns that are considered."""
         if not self.all:
             raise OptionError("Every column is left out.")
-        names = ["" if c in without else table.name(c) for c in range(len(table.columns))]
-        in_grid = {name for name in names if re.fullmatch(IN_A_GRID, name)}
-        # The words of a grid's question are about all of its columns, and name none.
-        names = ["" if name in in_grid and len(in_grid) >= SEVERAL else name for name in names]
-        self.meanings, self.roles = list(map(meaning, names)), list(map(sure_role, names))
-        """The role of each column whose name leaves little doubt, else ""."""
-        self._varieties: dict[tuple[int, ...], float] = {}
+        self.variety = cache(table.variety)
+        """Unlike the rest, it looks at every row."""
         self._sharing: dict[tuple[int, ...], list[int]] = {}
+
+    @cached_property
+    def meanings(self) -> list[Meaning]:
+        """What each column is. A plain word holds, and a lesser one if the cells bear it out."""
+        names = list(map(self.table.name, self.all))
+        in_grid = [name for name in names if re.fullmatch(IN_A_GRID, name)]
+        # The words of a grid's question are about all of its columns, and name none.
+        asked = set(in_grid if len(in_grid) >= SEVERAL else ())
+        found = [Meaning()] * len(self.table.columns)
+        for column, name in zip(self.all, names, strict=True):
+            if name not in asked:
+                found[column] = self._meaning(column, name)
+        return found
+
+    def _meaning(self, column: int, name: str) -> Meaning:
+        said, is_nameless = meaning(name), says_nothing(name)
+        if said.role in ("", "index") and self._numbers_the_rows(column):
+            return Meaning(MARGIN, EXACT)
+        if said.rank == EXACT:
+            return said
+        if self.is_dates(column):
+            return Meaning("time" if is_nameless or said.role == "time" else "other", LIKELY)
+        if self.is_passed_over(column):
+            return Meaning(MARGIN, EXACT)
+        bears_out = {
+            **dict.fromkeys(PEOPLE, self.varies),  # a form may call everybody "anonymous"
+            **dict.fromkeys(("rating", "count"), self._holds_values),  # a "note" may be a remark
+            "time": self._holds_unix_times,
+        }.get(said.role, self.filled)
+        if is_nameless:
+            said, bears_out = Meaning("time", LIKELY), self._holds_times_not_ids
+        return said if bears_out(column) else Meaning()
+
+    def _numbers_the_rows(self, column: int) -> bool:
+        """Three columns have none to spare, and a few ids may count up by chance."""
+        sure = len(self.table) >= ENOUGH_ROWS or not says_nothing(self.table.name(column))
+        return column == 0 and len(self.all) > SEVERAL and sure and self.counts_rows(0)
+
+    def _holds_times_not_ids(self, column: int) -> bool:
+        """Long ids look like Unix times, but they recur, and come before the rating."""
+        return self._holds_unix_times(column) and (
+            column > 1 or (len(self.all) > SEVERAL and not self.recurs(column))
+        )
+
+    @cached_property
+    def roles(self) -> list[str]:
+        """Those that leave little doubt. Among films, "Ice Age" is no age."""
+        return [each.sure_role for each in self.meanings]
+
+    def having(self, *roles: str, among: Iterable[int] | None = None) -> list[int]:
+        """The columns that may have these roles; "" is for those with none."""
+        return [c for c in (self.all if among is None else among) if self.meanings[c].role in roles]
 
     @cached_property
     def _cells(self) -> Cells:
@@ -56,17 +115,21 @@ class Survey:
         return Cells(text, codes.reshape(len(columns), -1))
 
     @cached_property
-    def has_only_votes(self) -> bool:
-        """Whether yes, no or ticks stand where a wide table would have numbers."""
+    def read_values(self) -> Callable[[pa.Array], Floats]:
+        """Yes, no or ticks may stand where a wide table would have numbers."""
         text, codes = self._cells
         numbers, votes = (~np.isnan(read(text))[codes[1:]] for read in (read_numbers, read_votes))
-        return bool(self.table.names and votes.any(axis=1).sum() > 2 and not numbers.any())
+        only_votes = self.table.names and votes.any(axis=1).sum() > 2 and not numbers.any()
+        return read_votes if only_votes else read_numbers
 
     @cached_property
     def _sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         text, codes = self._cells
-        numbers = read_votes(text) if self.has_only_votes else read_numbers(text)
-        return numbers[codes], matches(text, r"\S")[codes], matches(text, DATE)[codes]
+        return (
+            self.read_values(text)[codes],
+            matches(text, r"\S")[codes],
+            matches(text, DATE)[codes],
+        )
 
     def words(self, column: int) -> set[str]:
         text, codes = self._cells
@@ -76,23 +139,8 @@ class Survey:
         """A row for each column, with a number for each distinct text and -1 for a blank."""
         return np.where(self._sample[1][list(columns)], self._cells.codes[list(columns)], -1)
 
-    def variety(self, *columns: int) -> float:
-        """`Table.variety`, which looks at every row."""
-        if columns not in self._varieties:
-            self._varieties[columns] = self.table.variety(*columns)
-        return self._varieties[columns]
-
-    def besides(self, *taken: int | None) -> list[int]:
+    def besides(self, *taken: int) -> list[int]:
         return sorted(set(self.all).difference(taken))
-
-    def headed(self, columns: Iterable[int]) -> list[int]:
-        """A column that the header passes over is an index, or a margin."""
-        return [c for c in columns if self.table.name(c) or not self.table.names]
-
-    def is_plain(self, column: int) -> bool:
-        """Whether its name is the very word for a user, an item or a rating."""
-        role, rank = self.meanings[column]
-        return rank == EXACT and role in ("user", "item", "rating")
 
     def varies(self, column: int) -> bool:
         return len(self.words(column)) > 1
@@ -105,7 +153,7 @@ class Survey:
         codes = self.codes([key, column])
         keys, cells = codes[:, (codes >= 0).all(axis=0)].astype(np.int64)
         distinct, pairs = (len(np.unique(each)) for each in (keys, keys << 32 | cells))
-        return bool(len(keys)) and pairs - distinct <= (len(keys) - distinct) / 4
+        return pairs - distinct <= (len(keys) - distinct) / 4
 
     def side_shown(self, column: int) -> str:
         return side_shown(list(self.words(column)))
@@ -127,9 +175,10 @@ class Survey:
     def has_fractions(self, column: int) -> bool:
         return self.is_numeric(column) and bool((self.numbers(column) % 1).any())
 
-    def holds_votes(self, column: int) -> bool:
+    def _holds_values(self, column: int) -> bool:
         text, codes = self._cells
-        return bool(np.isnan(read_votes(text))[codes[column]].mean() < 0.5)
+        votes = ~np.isnan(read_votes(text.take(codes[column])))
+        return len(self.numbers(column)) + int(votes.sum()) > self.filled(column) / 2
 
     def is_numeric(self, column: int) -> bool:
         return len(self.numbers(column)) >= max(1, self.filled(column) / 2)
@@ -141,9 +190,12 @@ class Survey:
         text, codes = self._cells
         return bool(matches(text, r"^[\d.e+-]+$")[codes[column]].sum() > self.filled(column) / 2)
 
-    def is_unix_time(self, column: int) -> bool:
-        usual = np.median(self.numbers(column)) if self.is_numeric(column) else 0
-        return any(low < usual < high for low, high in _UNIX_TIMES)
+    def _holds_unix_times(self, column: int) -> bool:
+        numbers = self.numbers(column)
+        unix = sum(
+            np.count_nonzero((low < numbers) & (numbers < high)) for low, high in _UNIX_TIMES
+        )
+        return bool(unix > self.filled(column) / 2)
 
     def _ratings(self, column: int) -> np.ndarray:
         """The sizes of its numbers, without those that may stand for "unrated"."""
@@ -175,15 +227,12 @@ class Survey:
             or each.min() / 2 <= middle <= each.max() * 2
         ]
 
-    def may_hold_ratings(self, column: int) -> bool:
-        return len(self.numbers(column)) > 0 and self.roles[column] not in ("summary", "other")
-
     def is_ragged(self, columns: Iterable[int]) -> bool:
         return len(set(map(self.filled, columns)) - {0}) > 2
 
-    def is_frame_index(self, column: int) -> bool:
-        """It has no name among columns that have, and no value twice."""
-        return bool(self.table.names and not self.table.name(column) and self.variety(column) == 1)
+    def is_passed_over(self, column: int) -> bool:
+        """It has no name among columns that have, as an index or a margin."""
+        return bool(self.table.names) and not self.table.name(column)
 
     def counts_rows(self, column: int) -> bool:
         """Whether it holds the numbers from 0 or 1 up, each once."""
@@ -191,18 +240,11 @@ class Survey:
         fitting = np.count_nonzero((numbers >= 0) & (numbers <= len(self.table)))
         return fitting == self._cells.codes.shape[1] and self.variety(column) == 1
 
-    @cached_property
-    def row_numbers(self) -> list[int]:
-        """The first column, if it counts the rows. A few ratings may count up by chance."""
-        sure = len(self.table) >= ENOUGH_ROWS or self.meanings[0].role in LABELS
-        return [0] if sure and self.counts_rows(0) else []
-
     def best(self, *roles: str, among: Iterable[int] | None = None) -> list[int]:
         """The columns whose names fit best; an earlier role wins between equally good names."""
         ranks = {
             column: (self.meanings[column].rank, -roles.index(self.meanings[column].role))
-            for column in (self.all if among is None else among)
-            if self.meanings[column].role in roles
+            for column in self.having(*roles, among=among)
         }
         best = max(ranks.values(), default=None)
         return [column for column, rank in ranks.items() if rank == best]

@@ -56,6 +56,11 @@ class Table:
     def label(self, *columns: int) -> str:
         return ",".join(self.labels[column] for column in columns)
 
+    def choose(self, **roles: tuple[int, ...]) -> dict[str, str]:
+        """Reports the columns that have these roles."""
+        self.report.chosen = {role: self.label(*each) for role, each in roles.items() if each}
+        return self.report.chosen
+
     def cells(self, *columns: int) -> Cells:
         """Of one column, or of several side by side."""
         for column in set(columns) - set(self._cells):

@@ -15,15 +15,14 @@ from recengine.reading.entries import Entries, times_in, values_in
 from recengine.reading.identities import id_text
 from recengine.reading.limits import Limits
 from recengine.reading.margins import DOUBTFUL, SURE, signs
-from recengine.reading.names import IN_A_GRID, SIDES, first_role, side_shown, sure_role
-from recengine.reading.numbers import read_numbers, read_votes
-from recengine.reading.objections import NOT_RATINGS, whether_ratings
+from recengine.reading.names import IN_A_GRID, PEOPLE, THINGS, first_role, side_shown, sure_role
+from recengine.reading.objections import NOT_RATINGS, ask_about_rows, whether_ratings
 from recengine.reading.options import OPTIONS, AmbiguousInputError, Options
 from recengine.reading.readings import Reading, left_over_columns
-from recengine.reading.sections import ANOTHER_TABLE, named_before, notes_below
+from recengine.reading.sections import section_signs
 from recengine.reading.survey import Survey
 from recengine.reading.table import numbered
-from recengine.runtime.text import listed, quoted
+from recengine.runtime.text import quoted
 
 
 def read_wide(survey: Survey, reading: Reading, limits: Limits, options: Options) -> Entries:
@@ -47,14 +46,14 @@ def read_wide(survey: Survey, reading: Reading, limits: Limits, options: Options
 
     heads = _heads([table.name(each) for each in columns], table.first_id)
     report.layout = options.layout or _orientation(survey, reading, rows, heads, options)
-    others = _describe(survey, reading, columns.tolist())
     down, across = ("user", "item") if report.layout == USERS_IN_ROWS else ("item", "user")
+    others = _describe(survey, reading, down, columns.tolist())
     rows = _told_apart(survey, down, rows, filled.sum(axis=1) > 0, options.namesakes)
     tops = Cells.of(as_text(heads))
     tops = _told_apart(survey, across, tops, filled.sum(axis=0) > 0, options.namesakes or "apart")
     sides = {down: rows.take(row), across: tops.take(column)}
-    items, named = sides["item"], tops.codes if across == "item" else rows.codes[~left_out]
-    about_items = [each for each in others if down == "item" and table.name(each)]
+    named, about_items = (rows.codes[~left_out], others) if down == "item" else (tops.codes, [])
+    items = sides["item"]
     return Entries(
         sides["user"],
         items,
@@ -73,45 +72,37 @@ def _extras(
     survey: Survey, columns: np.ndarray, rows: Cells, cells: Cells, timed: Flags, options: Options
 ) -> tuple[Flags, Flags]:
     """Which rows are left out, and which of the columns hold ratings."""
-    table, report = survey.table, survey.table.report
-    read = read_votes if survey.has_only_votes else read_numbers
-    grid: np.ndarray = read(cells.text).astype(np.float32)[cells.codes]
+    table = survey.table
+    grid: np.ndarray = survey.read_values(cells.text).astype(np.float32)[cells.codes]
     kept_rows = table.rows_in(options.keep_rows)
     kept = np.isin(columns, table.find_all(options.keep_columns))
     heads = _heads([table.name(column) for column in columns], table.first_id)
-    gaps = ~(cells.filled().any(axis=1) | rows.filled())
-    elsewhere = named_before(rows, gaps) & ~kept_rows
-    grid[elsewhere] = np.nan
-    is_rated = _hold_numbers(survey, columns, grid, cells, elsewhere) | kept
+    by_section = section_signs(rows, [*map(table.name, columns)], cells, grid)
+    by_section[kept_rows] = 0
+    own = by_section < SURE
+    grid[~own] = np.nan
+    is_rated = _hold_numbers(survey, columns, grid[own], cells.take(own)) | kept
     if not is_rated.any():
         raise DataError(NOT_RATINGS)
     grid[:, ~is_rated] = np.nan
     names = rows.text.take(rows.codes).to_pylist()
     down, across = signs(grid, names, heads, timed)
-    down[notes_below(~np.isnan(grid), gaps) & (down < SURE)] = DOUBTFUL
+    down = np.maximum(down, by_section)
     down[kept_rows], across[kept] = 0, 0
     if (unsure := across == DOUBTFUL).any() and not options.skip_columns:
         labels = [table.labels[column] for column in columns[unsure]]
         raise whether_ratings(
             f"The column {quoted(*labels)} is unlike the others.", "skip_columns", labels
         )
-    if (unsure := (down == DOUBTFUL) & rows.filled()).any() and not options.skip_rows:
-        who = quoted(*(names[row] for row in np.flatnonzero(unsure)))
-        where = f"{report.place} {listed(table.lines[unsure])}"
-        raise whether_ratings(
-            f"The row {who} ({where}) is unlike the others.", "skip_rows", table.row_keys(unsure)
-        )
-    table.set_aside(down >= SURE, "a row of totals or working", rows)
-    table.set_aside(elsewhere, ANOTHER_TABLE, rows)
-    return (down >= SURE) | elsewhere, is_rated & (across < SURE)
+    ask_about_rows(table, (down == DOUBTFUL) & rows.filled(), rows, options)
+    table.set_aside(down >= SURE, "totals, working or another table", rows)
+    return down >= SURE, is_rated & (across < SURE)
 
 
-def _hold_numbers(
-    survey: Survey, columns: np.ndarray, grid: Floats, cells: Cells, passed: Flags
-) -> Flags:
+def _hold_numbers(survey: Survey, columns: np.ndarray, grid: Floats, cells: Cells) -> Flags:
     """ "Not seen" is written all over a table of ratings; a column of remarks has its own words."""
     numbers = (~np.isnan(grid)).sum(axis=0)
-    worded = matches(cells.text, r"\S")[cells.codes] & np.isnan(grid) & ~passed[:, None]
+    worded = matches(cells.text, r"\S")[cells.codes] & np.isnan(grid)
     words = [np.unique(codes[flags]) for codes, flags in zip(cells.codes.T, worded.T, strict=True)]
     shared = np.bincount(np.concatenate(words), minlength=len(cells.text)) > 1
     own_words = np.array([np.count_nonzero(~shared[each]) for each in words])
@@ -154,16 +145,16 @@ def _heads(names: list[str], first_id: int) -> list[str]:
 def _orientation(
     survey: Survey, reading: Reading, rows: Cells, heads: list[str], options: Options
 ) -> str:
-    if options.user_column or options.item_column:
-        return USERS_IN_ROWS if options.user_column else ITEMS_IN_ROWS
+    """The first clue to what the rows are decides."""
     # In the corner "user / movie", the first word is about the rows.
     corner = re.split(r"[/\\]", " ".join(map(survey.table.name, reading.user[:1])))[0]
-    said = sure_role(corner) or first_role(corner)
-    said = said if said in SIDES else side_shown(rows.text.to_pylist())
-    across = side_shown(heads)
-    if said in ("item", "title") or (across == "user" and said != "user"):
-        return ITEMS_IN_ROWS
-    if not (said or across) and reading.user:
+    named = sure_role(corner), first_role(corner)
+    opposite = {"user": "item", "item": "user"}.get(side_shown(heads))
+    said = options.user_column and "user", options.item_column and "item"
+    for clue in (*said, *named, side_shown(rows.text.to_pylist()), opposite):
+        if clue in ("user", *THINGS):
+            return USERS_IN_ROWS if clue == "user" else ITEMS_IN_ROWS
+    if reading.user and set(named).isdisjoint(PEOPLE):
         survey.table.report.doubts.append(
             "Nothing in the table says whether its rows are users or items; they were taken for "
             "users. If they are items, change the layout."
@@ -171,24 +162,20 @@ def _orientation(
     return USERS_IN_ROWS
 
 
-def _describe(survey: Survey, reading: Reading, rated: list[int]) -> list[int]:
+def _describe(survey: Survey, reading: Reading, side: str, rated: list[int]) -> list[int]:
     """Returns the columns that hold something else."""
     table, report = survey.table, survey.table.report
-    side = "user" if report.layout == USERS_IN_ROWS else "item"
-    roles = {side: reading.user, "time": () if reading.time is None else (reading.time,)}
-    report.chosen = {role: table.label(*columns) for role, columns in roles.items() if columns}
+    table.choose(**{side: reading.user, "time": reading.time})
     named = (
         f"named in {quoted(report.chosen[side])}"
         if reading.user
         else f"numbered from {table.first_id}"
     )
-    timed = f" Times come from {quoted(report.chosen['time'])}." if roles["time"] else ""
+    timed = f" Times come from {quoted(report.chosen['time'])}." if reading.time else ""
     layout = OPTIONS["layout"].meanings[report.layout]
     report.decisions.append(f"{layout}; the {side}s are {named}.{timed}")
     others = left_over_columns(survey, reading._replace(values=tuple(rated)))
     if others:
         names = quoted(*(table.labels[column] for column in others))
         report.doubts.append(f"Columns that were not taken for ratings: {names}.")
-    return [
-        column for column in others if column not in reading.values or not survey.is_numeric(column)
-    ]
+    return [c for c in others if c not in reading.values or not survey.is_numeric(c)]

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import recengine as rec
-from recengine.reading.options import AmbiguousInputError, OnePersonError
+from recengine.reading.options import AmbiguousInputError, NotRatingsError, OnePersonError
 from tests.reading.forms import any_table
 from tests.reading.helpers import BY_NAME, GRID, ROWS, doubt, lines, pairs, read
 from tests.tables import FILES
@@ -279,3 +279,48 @@ def test_an_empty_column_keeps_its_role(row, cause):
 def test_a_sparse_first_row_is_no_title():
     text = "Zoe,3,,,,,,\n" + GRID.to_csv(header=False)
     assert pairs(read(text))["Zoe", "1"] == 3
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Trial,Rope (m),Period (s)", "{n},0.{r},1.{u}"),
+        ("Date,Min temp,Max temp,Pressure", "{date:%Y-%m-%d},{r},1{r},10{u}"),
+        ("leaf_length,leaf_width,kind", "{r}.{u},{u}.{r},kind {i}"),
+    ],
+)
+def test_measurements_are_refused(header, row):
+    with pytest.raises(NotRatingsError):
+        read(lines(header, row))
+
+
+def test_a_short_list_with_a_header_is_no_table_of_triples():
+    with pytest.raises(NotRatingsError, match="just once"):
+        read("English,Español,Unit\ndog,perro,1\nhouse,casa,1\nbook,libro,2\n")
+
+
+def test_a_name_before_a_colon_is_not_joined_to_the_first_item():
+    random = Random(0)
+    lists = [
+        (name, ", ".join(random.sample([*GRID.columns], 2 + n % 4)))
+        for n, name in enumerate(GRID.index)
+    ]
+    right = {(name, film): 1 for name, films in lists for film in films.split(", ")}
+    for mark in (": ", ", "):
+        assert pairs(read("\n".join(map(mark.join, lists)))) == right
+
+
+def test_numbered_pairs_and_a_few_named_pairs_are_interactions():
+    assert set(pairs(read(lines("", "{n},{name},{film},{date:%Y-%m-%d}")))) == set(BY_NAME)
+    assert len(read("Name,Film\nAna,Up\nAna,Heat\nBen,Big\n")) == 3
+
+
+def test_a_date_among_the_items_hides_none_of_them():
+    grid = GRID.copy()
+    grid.insert(2, "Seen on", "2026-01-13")
+    assert pairs(read(grid.to_csv())) == BY_NAME
+
+
+def test_a_name_counts_only_if_the_cells_bear_it_out():
+    text = lines("Email,Name,Film,Note,Points", "anonymous,{name},{film},so {n},{r}")
+    assert pairs(read(text)) == BY_NAME

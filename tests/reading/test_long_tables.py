@@ -126,6 +126,12 @@ COUNTED = {
         IDS,
         "{r}",
     ),
+    "web shop": (
+        "Name,Email,Created at,Lineitem quantity,Lineitem name,Lineitem price",
+        "#10{n},{u}@example.org,{date:%Y-%m-%d},{r},{film},2.{r}",
+        ("{u}@example.org", "{film}"),
+        "{r}",
+    ),
     "orders": ("order_id,customer_id,product_id,price", "{n},{u},{i},{r}.99", IDS, "1"),
     "events": (
         "timestamp,visitorid,event,itemid,transactionid",
@@ -204,10 +210,11 @@ def test_blocks_of_ratings_under_each_item():
     assert not ratings.report.changes
 
 
-def test_a_name_written_once_for_its_rows_is_refused():
+@pytest.mark.parametrize("header", ["user,item,rating", "Name,Game,Rating", "wie,wat,hoeveel"])
+def test_a_name_written_once_for_its_rows_is_refused(header):
     rows = [r._replace(name="") if r.n and ROWS[r.n - 1].u == r.u else r for r in ROWS]
     with pytest.raises(rec.DataError, match="write the user in every row"):
-        read(lines("user,item,rating", "{name},{film},{r}", rows))
+        read(lines(header, "{name},{film},{r}", rows))
 
 
 def test_two_columns_that_could_be_the_rating_raise_a_question():

@@ -85,7 +85,7 @@ def test_rows_below_that_could_be_ratings_raise_a_question(below):
 
 def test_a_second_group_under_the_same_items_can_be_kept():
     text = "\n".join([HEAD, *BODY[:5], "", HEAD.replace("name", "Class B"), *BODY[5:]])
-    assert '"Class B"' in doubt(text).question
+    assert f'"{GRID.index[5]}"' in doubt(text).question
     assert pairs(read(text, skip_rows="none")) == BY_NAME
 
 
@@ -138,3 +138,56 @@ def test_a_few_columns_of_numbers_off_every_scale_are_refused(header, row):
     with pytest.raises(rec.DataError) as raised:
         read(lines(header, row))
     assert "Which" not in str(raised.value)
+
+
+def test_one_question_covers_a_second_table_and_a_doubtful_row_above_it():
+    tallies = ([f"{n} stars", *(n == GRID).sum()] for n in (1, 2, 3))
+    below = text_of(["Class average", *[5] * 7], [], ["Tally", *GRID.columns], *tallies)
+    assert left_out(WIDE + below) == BY_NAME
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize(
+    ("header", "row", "footer"),
+    [
+        ("Customer,Product", "{name},{film}", "Total rows,53"),
+        ("user,item,rating", "{name},{film},{r}", "Average,all films,3.2"),
+    ],
+)
+def test_a_footer_below_a_long_table_raises_a_question(header, row, footer, gap):
+    text = lines(header, row)
+    assert left_out(text + gap + footer) == pairs(read(text))
+    assert "Max Roy" in read(text + gap + "Max Roy," + footer.partition(",")[2]).users
+
+
+def exported(before, cells, prefix=""):
+    """As survey tools write it, with columns of their own before the answers."""
+    rows = (f"{cells.format(n=10 + n)},{row.partition(',')[2]}" for n, row in enumerate(BODY))
+    films = ",".join(f"{prefix}[{film}]" if prefix else film for film in GRID.columns)
+    return "\n".join([f"{before}{films}", *rows])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        exported(
+            "StartDate,Status,Progress,Finished,RecordedDate,ResponseId,",
+            "2026-03-{n},0,100,1,2026-03-{n},R_{n}",
+        ),
+        exported("id,submitdate,lastpage,seed,", "R_{n},2026-03-{n},1,{n}4711", "G01Q02"),
+        exported(
+            f"Respondent ID,Collector ID,Start Date,End Date,IP,Email,Name,Data,Rate these{',' * 6}"
+            "\n,,,,,,,,",
+            "R_{n},4512,2026-03-{n},2026-03-{n},,,,",
+        ),
+    ],
+    ids=["facts between the dates", "coded questions", "a header in two rows"],
+)
+def test_a_survey_tools_own_columns_are_no_items(text):
+    ids = {name: f"R_{10 + n}" for n, name in enumerate(GRID.index)}
+    assert pairs(read(text)) == {(ids[user], item): r for (user, item), r in BY_NAME.items()}
+
+
+def test_sizes_beside_the_ratings_are_no_items():
+    text = GRID.assign(**{"Shoe size": 6, "Arm span (cm)": range(150, 161)}).to_csv()
+    assert pairs(read(text)) == BY_NAME

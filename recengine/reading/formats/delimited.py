@@ -26,7 +26,7 @@ from recengine.runtime.text import counted
 _ONE_BYTE = "\x1f"
 """Stands in for "::", since the parsers take one character."""
 _LINES_SAMPLED = 200
-_COMMENTS = re.compile(rb"(?:%%MatrixMarket.*\n(?:%.*\n)*.*\n)?(?:(?:[#%]+ .*|[#%]+)\n){0,1000}")
+_COMMENTS = re.compile(rb"(?:%%MatrixMarket.*\n(?:%.*\n)*.*\n|[#%]+(?: .*)?\n){1,1000}")
 _QUOTED_WHOLE = r'(?m)^"((?:[^"\n]|"")*)";*$'
 _ID_AS_FORMULA = r'^="([\dX]*)"$'
 
@@ -70,8 +70,7 @@ def _check_aligned(sample: str, rows: list[list[str]]) -> None:
 
 def _without_comments(data: bytes, report: Report) -> tuple[bytes, list[str]]:
     """The comments at the top become empty lines, unless the last is the header, as numpy's is."""
-    found = _COMMENTS.match(data)
-    if not found or not found.end():
+    if not (found := _COMMENTS.match(data)):
         return data, []
     comments, rest = found[0].decode().split("\n")[:-1], data[found.end() :]
     last, below = comments[-1].lstrip("#% "), _sample(rest).partition("\n")[0]

@@ -78,10 +78,11 @@ def find_table(
         table = from_row(start)
         return _without_overflow(table, _usual_width(table))
     report.decisions.append(f"{report.place.capitalize()} {lines[start]} names the columns.")
-    names, below = [*top.rows, [""]][start : start + 2]
+    names = top.rows[start]
     width = sum(column[start].is_valid for column in columns)
-    if sure_role(below[0]) in ("user", "item") and not any(below[1:]):
-        names[0], start = below[0], start + 1  # pandas names a pivot table's rows on their own line
+    if _goes_on(top, start):
+        start += 1
+        names = [lower or upper for upper, lower in zip(names, top.rows[start], strict=True)]
     table = from_row(start + 1, names)
     if _has_row_names(table, width):
         table.names, width = ["", *names[:-1]], width + 1
@@ -94,6 +95,15 @@ def _top(columns: list[pa.ChunkedArray]) -> _Top:
     values = ~np.isnan(numbers := read_numbers(text)) | matches(text, DATE)
     words = np.array(text.to_pylist(), object)
     return _Top(words[codes].tolist(), (words != "")[codes], values[codes], numbers[codes])
+
+
+def _goes_on(top: _Top, row: int) -> bool:
+    """Whether the next row has names too: of a pivot table's rows, or of a question's items."""
+    if row + 1 == len(top.rows) or top.values[row + 1].any():
+        return False
+    first, *others = top.rows[row + 1]
+    lacking = top.filled[row + 1] & ~top.filled[row]
+    return lacking.sum() > 1 if any(others) else sure_role(first) in ("user", "item")
 
 
 def _from_blocks(columns: list[pa.ChunkedArray], lines: Codes, report: Report) -> Table:
@@ -113,10 +123,9 @@ def _start(top: _Top, whole: Table, said: str | None) -> tuple[int, bool]:
     reach = 1 + top.filled[:, 1:].sum(axis=1)  # the corner may be empty
     usual = max(2, median_low(reach[top.filled.any(axis=1)].tolist() or [0]))
     first = int(np.argmax(reach >= usual))
-    # A row of ratings with gaps is as short as a title, but its numbers are where the others' are.
+    # A row of data may be as short as a title, but its words and numbers are where the others' are.
     fits = np.where(top.filled, top.values == top.numeric(0), True).all(axis=1)
-    is_rated = fits & top.values[:, 1:].any(axis=1)
-    first_rated = np.argmax([*is_rated & (reach >= usual), True])
+    first_rated = np.argmax([*fits & top.values[:, 1:].any(axis=1) & (reach >= usual), True])
     merits = {
         row: (len(set(top.rows[row][1:]) - {""}), _roles(top, row), -top.values[row].sum())
         for row in range(len(reach))[: first + _TITLE_ROWS]
@@ -128,7 +137,7 @@ def _start(top: _Top, whole: Table, said: str | None) -> tuple[int, bool]:
     }
     if merits or said == "yes":
         return max(merits, key=merits.__getitem__, default=first), said != "no"
-    start = int(np.argmax(is_rated | (reach >= usual)))
+    start = int(np.argmax(reach >= np.where(fits, 2, usual)))
     if not (said or top.values[start].any()) and _alone_is_new(whole, start):
         names = quoted(*filter(None, top.rows[start]))
         raise AmbiguousInputError(f"Does the first row ({names}) name the columns?", "header")
@@ -148,20 +157,21 @@ def _words(top: _Top, row: int) -> set[str]:
 
 
 def _is_unlike_below(top: _Top, row: int) -> bool:
-    cells, below = top.rows[row], [each for each in top.rows[row + 1 :] if any(each)]
-    names, labels = [*filter(None, cells)], [each[0] for each in below if each != cells]
-    if not below or cells[0] in filter(None, labels):
+    cells, below = top.rows[row], top.rows[row + 1 :]
+    names, labels = [*filter(None, cells)], [each[0] for each in below if each[0] and each != cells]
+    if not below or cells[0] in labels:
         return False
     words, width = _words(top, row), top.numeric(row + 1)[top.filled[row]].sum()
-    labelled = _mostly_differ([*filter(None, labels)])
+    labelled = _mostly_differ(labels)
     # The ids of items are larger than the ratings below them.
     largest = np.fmax.reduce(top.numbers[row + 1 :, 1:])
     larger = top.numbers[row, 1:] > np.maximum(2 * largest, TOP_OF_SCALE)
-    ids = set(compress(cells[1:], larger)) if larger.sum() > 1 and labelled else set()
+    if larger.sum() > 1 and labelled:
+        words.update(compress(cells[1:], larger))
     # Beside the corner of a wide table, the columns may be named by any numbers.
     is_corner = cells[0] in ("", *words) or meaning(cells[0]).role in LABELS
     return (
-        len(words | ids) >= max(1, width / 2)
+        len(words) >= max(1, width / 2)
         or (is_corner and _mostly_differ(names) and (labelled or cells[0] in words))
         or _roles(top, row) > 0
         # pandas numbers the columns for want of names.

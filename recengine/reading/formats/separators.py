@@ -67,10 +67,8 @@ def _fit(sample: str, separator: Separator) -> float:
     """How many lines it splits, and how many into equally many cells."""
     rows = separator.rows(sample)
     split = [row for row in rows if len(row) > 1]
-    if not split:
-        return 0
     width = usual_width(split)
     agreeing = sum(len(row) == width for row in split)
     # One mark in a line is often chance, and so is a space.
     trust = (0.9 if width == 2 else 1) * (0.93 if separator.mark == " " else 1)
-    return trust * (len(split) + agreeing) / len(rows)
+    return trust * (len(split) + agreeing) / max(len(rows), 1)
