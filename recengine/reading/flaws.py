@@ -58,8 +58,7 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
 
 def _lists_once(survey: Survey, columns: Columns) -> bool:
     """A name that is written once for several rows does not count."""
-    in_most_rows = survey.filled(columns[0]) > max(map(survey.filled, survey.all)) / 2
-    return in_most_rows and not survey.recurs(*columns)
+    return survey.is_mostly_filled(columns[0]) and not survey.recurs(*columns)
 
 
 def _wide_flaw(survey: Survey, reading: Reading) -> str | None:

@@ -38,10 +38,12 @@ def identify(side: Side, cells: Cells, spellings: str | None, report: Report) ->
 def _respelled(side: Side, cells: Cells, spellings: str | None, report: Report) -> pa.Array:
     """Ana and ANA may be one person, while Ab1 and aB1 are two ids that a program made."""
     text = cells.text
+    if not (worded := matches(text, r"\pL{3}")).any():  # "a" and "A" are labels
+        return text
     folded = rewritten(
         pc.utf8_lower(pc.utf8_normalize(text, "NFKC")), (r"(\pL)\.$", r"\1"), (" +", " ")
     )
-    folded = pc.if_else(matches(text, r"\pL{3}"), folded, text)  # "a" and "A" are labels
+    folded = pc.if_else(worded, folded, text)
     if pc.count_distinct(folded) == pc.count_distinct(text):
         return text
     uses = np.bincount(cells.codes, minlength=len(text))

@@ -38,11 +38,7 @@ class Reading(NamedTuple):
 
 
 def left_over_columns(survey: Survey, reading: Reading) -> list[int]:
-    return _unused(survey, *reading.user, *reading.item, *reading.values, *reading.time)
-
-
-def _unused(survey: Survey, *taken: int) -> list[int]:
-    return [c for c in survey.besides(*taken) if survey.filled(c) and survey.roles[c] != MARGIN]
+    return survey.unused(*reading.user, *reading.item, *reading.values, *reading.time)
 
 
 def item_columns(survey: Survey, reading: Reading) -> list[int]:
@@ -86,7 +82,7 @@ def _long(survey: Survey, options: Options) -> Iterator[Reading]:
     ratings = _singly(survey.best("rating", "count", among=free))
     ratings = [rating] if options.rating_column else ratings
     named = set(chain(*users, *items, *ratings))
-    left = [c for c in _unused(survey, *given, *named, *time) if survey.roles[c] in _VAGUE]
+    left = [c for c in survey.unused(*given, *named, *time) if survey.roles[c] in _VAGUE]
     numeric = _singly(filter(survey.is_numeric, survey.having("", among=left)))
     genres = _singly(survey.best("genres", among=free))
     for values in ratings[:_MOST_TRIED] or [*numeric[:_MOST_TRIED], ()]:
@@ -151,8 +147,7 @@ def _could_hold_ratings(survey: Survey, free: list[int]) -> list[int]:
 
 def _label(survey: Survey, free: list[int]) -> Columns:
     """The best named column, or a first and a last name, that tells the rows apart."""
-    most = max(map(survey.filled, free), default=0)
-    free = [c for c in free if survey.filled(c) > most / 2]
+    free = [column for column in free if survey.is_mostly_filled(column)]
     naming = [column for column in free if _could_name_rows(survey, column)]
     sure = [column for column in naming if survey.roles[column] in SIDES]
     worded = [column for column in naming if not survey.is_numeric(column)]
