@@ -124,10 +124,13 @@ class Contents:
     def holds_values(self, column: int) -> bool:
         text, codes = self._cells
         votes = ~np.isnan(read_votes(text.take(codes[column])))
-        return len(self.numbers(column)) + int(votes.sum()) > self.filled(column) / 2
+        return len(self.numbers(column)) + int(votes.sum()) >= max(1, self.filled(column) / 2)
 
     def is_numeric(self, column: int) -> bool:
         return len(self.numbers(column)) >= max(1, self.filled(column) / 2)
+
+    def is_worded(self, column: int) -> bool:
+        return len(self.numbers(column)) < self.filled(column) / 2
 
     def is_dates(self, column: int) -> bool:
         return self._dates[column] > self.filled(column) / 2
@@ -137,12 +140,12 @@ class Contents:
         digits = matches(text.take(codes[column]), r"^[\d.e+-]+$")
         return bool(digits.sum() > self.filled(column) / 2)
 
-    def holds_unix_times(self, column: int) -> bool:
+    def holds_times(self, column: int) -> bool:
         numbers = self.numbers(column)
         unix = sum(
             np.count_nonzero((low < numbers) & (numbers < high)) for low, high in _UNIX_TIMES
         )
-        return bool(unix > self.filled(column) / 2)
+        return bool(self._dates[column] + unix > self.filled(column) / 2)
 
     def _ratings(self, column: int) -> np.ndarray:
         """The sizes of its numbers, without those that may stand for "unrated"."""

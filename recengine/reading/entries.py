@@ -60,12 +60,12 @@ def times_in(survey: Survey, time: Columns, options: Options) -> Floats | None:
     if unit:
         table.report.time_unit, said = unit, OPTIONS["time_unit"].meanings[unit]
         table.report.decisions.append(f"The times are {said[0].lower()}{said[1:]}.")
-    if (missing := np.isnan(times)).any():
-        text, codes = Cells.of(table.columns[column].filter(missing))
-        if (unread := matches(text, r"\S")[codes]).any():
-            table.report.doubts.append(
-                f"The time could not be read in {counted(int(unread.sum()), 'row')}, such as "
-                f"{quoted(text[codes[unread][0]].as_py())} ({table.report.place} "
-                f"{table.lines[missing][unread][0]}); any rating there is kept without one."
-            )
+    missing = np.isnan(times)
+    text, codes = Cells.of(table.columns[column].filter(missing))
+    if (unread := matches(text, r"\S")[codes]).any():
+        table.report.doubts.append(
+            f"The time could not be read in {counted(int(unread.sum()), 'row')}, such as "
+            f"{quoted(text[codes[unread][0]].as_py())} ({table.report.place} "
+            f"{table.lines[missing][unread][0]}); any rating there is kept without one."
+        )
     return None if missing.all() else times

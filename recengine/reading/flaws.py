@@ -33,16 +33,16 @@ def flaw_of(survey: Survey, options: Options, reading: Reading) -> str | None:
 def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None:
     if options.user_column and options.item_column:
         return None
-    sides, left_over = (reading.user, reading.item), left_over_columns(survey, reading)
+    sides = reading.user, reading.item
     rank = min(survey.meanings[side[0]].rank for side in sides)
-    # Ids are whole, and large numbers before the ids are ids themselves.
-    early = (column for column in reading.values if column < max(reading.guessed, default=0))
+    # Ids are whole, and large numbers without a name before the ids are ids themselves.
+    nameless = [] if options.rating_column else survey.having("", among=reading.values)
+    early = (column for column in nameless if column < max(reading.guessed, default=0))
     if any(map(survey.has_fractions, reading.guessed)) or not all(map(survey.is_on_a_scale, early)):
         return ""
     # A table is about whatever it lists once each, and its other columns only describe that.
     about = SIDES if survey.table.names else (MARGIN,)
-    suspects = survey.all if rank <= POSSIBLE and left_over else []
-    keys = [(column,) for column in suspects if survey.roles[column] in about]
+    keys = [(c,) for c in survey.all if survey.roles[c] in about and rank <= POSSIBLE]
     once = [each for each in dict.fromkeys((*keys, *sides)) if _lists_once(survey, each)]
     repeated = sum(survey.variety(*side) < 1 for side in sides)
     # Little recurs in a few rows, in a test file or in a sample, so there the form has to do.
@@ -52,7 +52,8 @@ def _long_flaw(survey: Survey, options: Options, reading: Reading) -> str | None
     else:
         # A list of people or things has a header, which bare triples do not need.
         enough = repeated + few > bool(survey.table.names)
-        in_form = enough and not left_over and (reading.values or not reading.guessed)
+        alone = not left_over_columns(survey, reading)
+        in_form = enough and alone and (reading.values or not reading.guessed)
     return None if in_form or not once else each_once(survey, *once)
 
 

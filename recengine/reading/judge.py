@@ -12,7 +12,7 @@ from recengine.reading.names import MARGIN, PEOPLE, says_nothing
 from recengine.reading.objections import (
     check_custom,
     check_for_namesakes,
-    check_the_last_row,
+    check_rows,
     check_the_rest,
     refusal,
     which_column,
@@ -60,7 +60,7 @@ def best_reading(survey: Survey, options: Options) -> Reading:
     if not options.rating_column:
         check_the_rest(survey, best)
     check_custom(survey, best)
-    check_the_last_row(survey.table, best, options)
+    check_rows(survey.table, best, options)
     return best
 
 

@@ -77,10 +77,10 @@ def read_lists(survey: Survey, reading: Reading, limits: Limits, options: Option
     table, report = survey.table, survey.table.report
     report.layout, report.chosen = ITEM_LISTS, {"user": table.label(*reading.user)}
     users, columns = table.cells(*reading.user), [table.columns[c] for c in reading.item]
-    if matches(users.text, ": |^$").all():  # "Bea: Alien, Up"
-        both = users.text.take(users.codes)
-        users = Cells.of(rewritten(both, ("(?s): .*", "")))
-        columns.insert(0, rewritten(both, ("(?s)^.*?: ", "")))
+    before = rewritten(users.text, ("(?s): .*", ""))  # of "Bea: Alien, Up"
+    if matches(users.text, ": |^$").all() and len(before.unique()) == len(before):
+        columns.insert(0, rewritten(users.text, ("(?s)^.*?: ", "")).take(users.codes))
+        users = Cells(before, users.codes)
     items = Cells.of(*columns)
     filled = items.filled().reshape(len(columns), -1).T
     limits.check_ratings(int(filled.sum()))

@@ -17,8 +17,8 @@ LABELS = (*SIDES, "index", MARGIN)
 """The roles of a column that can name the rows of a wide table."""
 ALSO_PEOPLE = "min|max|sum|media|mean|sd"
 """Words for a summary that are names too."""
-IN_A_GRID = r"(?s)[^\[]*\[(.+)\]"
-"""A form writes "Rate these films [Alien]"."""
+IN_A_GRID = r"(?s)(?:[^\[]* |\w*Q\d+)?\[(.+)\]"
+"""A form writes "Rate these films [Alien]", or "Q1[Alien]"."""
 
 
 def _words(text: str) -> list[str]:
@@ -34,7 +34,7 @@ def _any_of(words: str) -> str:
 _USER = _any_of(
     "user usr uid customer cust client member reviewer rater critic respondent participant person "
     "viewer reader listener visitor player student pupil buyer shopper borrower judge who profile "
-    "patron guest subscriber attendee lecteur emprunteur "
+    "lecteur emprunteur "
     "account benutzer nutzer kunde kunden mitglied teilnehmer utilisateur membre usuario "
     "cliente utente utilizador gebruiker klant användare bruger bruker käyttäjä użytkownik "
     "uživatel kullanıcı пользователь пользователя клиент користувач χρήστης "
@@ -76,7 +76,7 @@ _DESCRIPTION = _any_of("description desc bezeichnung beschreibung désignation l
 _TRAIT = _any_of(
     "age year gender sex class group semester cohort occupation rank alter jahr jahrgang klasse "
     "geschlecht âge année classe sexe edad año curso sexo возраст класс "
-    "term leeftijd età idade ålder wiek shoesize "
+    "leeftijd età idade ålder wiek shoesize "
     "年龄 年级 班级 年齢 学年 나이 학년"
 )
 _ID = _any_of(
@@ -108,6 +108,7 @@ _PATTERNS = [
     ("user", EXACT, _thing(_USER)),
     ("item", EXACT, _thing(_ITEM)),
     ("user", LIKELY, rf"{_USER}{_NAME}|{_NAME}{_OF}{_USER}|authorid|email(?:address)?"),
+    ("user", LIKELY, rf"(?:patron|guest|subscriber|attendee){_ID}"),
     ("title", EXACT, rf"{_ITEM}?{_TITLE}s?|{_ITEM}{_NAME}|{_NAME}{_OF}{_ITEM}"),
     ("title", LIKELY, rf"{_ITEM}{_DESCRIPTION}"),
     ("item", POSSIBLE, _thing(_any_of("barcode ean upc part"))),
@@ -122,8 +123,8 @@ _PATTERNS = [
     ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
     ("trait", EXACT, r".*(?:release|birth|publi).*(?:date|time)|dateof(?:birth|release|publ).*"),
     ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float|added|reviewed|watched)?"),
-    ("surname", LIKELY, rf"(?:your)?{_SURNAME}|last"),
-    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}|first"),
+    ("surname", LIKELY, rf"(?:your|{_USER})?{_SURNAME}|last|lname"),
+    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}|{_USER}firstname|first|fname"),
     ("genres", EXACT, r"genres?|generos?|category|categories|kategorie|жанры?|类型|ジャンル"),
     ("index", EXACT, rf"(?:row)?{_ID}|row|unnamed\d+|indexlevel\d"),
     (

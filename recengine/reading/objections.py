@@ -44,8 +44,7 @@ def check_for_namesakes(survey: Survey, reading: Reading) -> None:
 def check_the_rest(survey: Survey, reading: Reading) -> None:
     """A column that is left over may show that the ratings were not understood."""
     rest = survey.having("", among=left_over_columns(survey, reading))
-    after = [column for column in rest if column - 1 in reading.values]
-    if not survey.table.names and any(survey.words(c) in ({"5"}, {"0", "5"}) for c in after):
+    if not survey.table.names and any(survey.words(c) in ({"5"}, {"0", "5"}) for c in rest):
         raise DataError(
             "Ratings such as 3,5 seem to have been split at their comma; write them as 3.5, or "
             f"separate the columns by semicolons. If that is not so, set {flag('rating_column')}."
@@ -57,12 +56,14 @@ def check_the_rest(survey: Survey, reading: Reading) -> None:
         raise AmbiguousInputError(question, "rating_column", {NONE: NO_RATING})
 
 
-def check_the_last_row(table: Table, reading: Reading, options: Options) -> None:
+def check_rows(table: Table, reading: Reading, options: Options) -> None:
     """A footer such as "Total rows,50" would pass for a user and an item."""
-    [row] = table.texts(slice(len(table) - 1, None))
-    cells = [row[column] for column in sorted((*reading.user, *reading.item, *reading.values))]
-    if is_a_total(cells[0]) and all(cells):
-        ask_about_rows(table, table.lines == table.lines[-1], table.cells(*reading.user), options)
+    users, doubtful = table.cells(*reading.user), table.doubted_rows()
+    [last] = table.texts(slice(len(table) - 1, None))
+    is_complete = all(last[column] for column in (*reading.item, *reading.values))
+    if is_complete and is_a_total(last[reading.user[0]]):
+        doubtful[-1] = users.codes[-1] not in users.codes[:-1]
+    ask_about_rows(table, doubtful, users, options)
 
 
 def check_custom(survey: Survey, reading: Reading) -> None:
@@ -96,8 +97,8 @@ def whether_ratings(finding: str, option: str, names: list[str]) -> AmbiguousInp
 
 def ask_about_rows(table: Table, doubtful: Flags, names: Cells, options: Options) -> None:
     """All in one question, as an answer for some would pass for an answer for all."""
-    if doubtful.any() and not options.skip_rows:
-        who = quoted(*names.text.take(names.codes[doubtful]).to_pylist())
+    if (doubtful := doubtful & names.filled()).any() and not options.skip_rows:
+        who = quoted(*names.text.take(names.codes[doubtful]).unique().to_pylist())
         where = f"{table.report.place} {listed(table.lines[doubtful])}"
         finding = f"The row {who} ({where}) stands apart from the others."
         raise whether_ratings(finding, "skip_rows", table.row_keys(doubtful))

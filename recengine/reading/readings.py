@@ -91,7 +91,8 @@ def _long(survey: Survey, options: Options) -> Iterator[Reading]:
         sides = product(users[:_MOST_TRIED] or rest, items[:_MOST_TRIED] or rest or genres)
         if not users and not items:
             # The user comes before the item, unless the ids themselves say otherwise.
-            pair = sorted(rest[:2], key=lambda one: _USER_FIRST[survey.side_shown(*one)])
+            pair = sorted(sorted(rest, key=lambda one: not survey.varies(*one))[:2])
+            pair.sort(key=lambda one: _USER_FIRST[survey.side_shown(*one)])
             sides = combinations(pair, 2)
         for user, item in sides:
             yield Reading(LONG, user, item, values, time, tuple({*user, *item} - named))
@@ -121,11 +122,11 @@ def _wide(survey: Survey, options: Options) -> Reading:
     kept = survey.table.find_all(options.keep_columns)
     asked = survey.table.find_all(options.user_column or options.item_column)
     label = asked or _label(survey, survey.besides(*time, *kept))
-    values = sorted({*_could_hold_ratings(survey, survey.besides(*time, *label)), *kept})
+    values = sorted({*_could_hold_ratings(survey, survey.besides(*time, *label), label), *kept})
     return Reading(USERS_IN_ROWS, label, (), tuple(values), time)
 
 
-def _could_hold_ratings(survey: Survey, free: list[int]) -> list[int]:
+def _could_hold_ratings(survey: Survey, free: list[int], label: Columns) -> list[int]:
     """Those that their names do not rule out. A film may be called "Time" or "Game", though."""
     table = survey.table
     columns = [
@@ -134,9 +135,9 @@ def _could_hold_ratings(survey: Survey, free: list[int]) -> list[int]:
         if survey.roles[column] in ("", "rating", "count", "summary")
         or (survey.roles[column] not in ("index", MARGIN, "trait") and survey.is_on_a_scale(column))
     ]
-    # Between its dates, a form's export has facts of its own, such as how long each answer took.
+    # Between its dates and before its id, a survey tool notes such facts as how long it all took.
     dates = [*filter(survey.is_dates, survey.all)]
-    between = range(min(dates, default=0), max(dates, default=0))
+    between = range(min(dates, default=0), min(max(dates, default=0), max(label, default=0)))
     likelier = (
         [column for column in columns if re.fullmatch(IN_A_GRID, table.name(column))],
         [column for column in columns if column not in between],

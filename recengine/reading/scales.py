@@ -67,9 +67,15 @@ def _zero(tally: Tally, gapless: bool, marks: list[float]) -> list[float]:
     if len(values) < 2:
         return []
     below_a_scale = values[0] == 0 and len(values) > 3
-    # As a rating, 0 is about as common as the other low ones. As a mark, it is a peak of its own.
-    low = counts[1:][values[1:] <= values[-1] / 4].max(initial=0)
-    is_peak = below_a_scale and values[-1] >= 4 and zeros - 3 * low > 2 * np.sqrt(zeros)
+    # As a rating, 0 is about as common as the next step up. As a mark, it is a peak of its own.
+    beside = counts[1] if values[1] <= values[-1] / 4 else 0
+    stands_out = zeros > max(3 * beside, _RARE * tally.size)
+    is_peak = (
+        below_a_scale
+        and values[-1] >= 4
+        and stands_out
+        and zeros - beside > 3 * np.sqrt(zeros + beside)
+    )
     fills_gaps = gapless and (values[0] == 0 or zeros == counts.max())
     if not (is_peak or fills_gaps):
         return []

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recengine.dataset.arrays import Flags, Floats, Offsets
-from recengine.dataset.ids import as_text
 from recengine.reading.cells import Cells
 from recengine.reading.margins import DOUBTFUL, SURE
 from recengine.reading.names import names_both_sides, sure_role
@@ -25,16 +24,22 @@ def own_rows(table: Table, options: Options) -> Table:
     """A gap ends a section, and a section under a heading of its own is another table."""
     blanks = [""] * len(table.columns)
     names, gaps = table.names or blanks, _rows_that_read(table, blanks)
-    sections, survey, others = np.cumsum(gaps), Survey(table), []
+    again, other = _rows_that_read(table, names), np.zeros(len(table), bool)
+    sections, survey = np.cumsum(gaps), Survey(table)
     for start in _starts(gaps)[-_MOST_GAPS:]:
         rows = table.texts(slice(start, start + _CAPTION_ROWS))
         place = int(np.argmax([sum(map(bool, row)) > 1 for row in rows]))
-        if rows[place][1:] != names[1:] and _is_a_heading(survey, rows[place]):
-            others.append(sections[start + place])
+        heading, line = rows[place], start + place
+        section = sections == sections[line]
+        if heading[1:] != names[1:]:
+            if _is_a_heading(survey, heading):
+                other |= section
+        elif table.names and not again[line]:
+            # Under the same items, "Class B" heads more ratings, and "Tally" does not.
+            again[line] = True
+            table.doubted += table.lines[line:][section[line:]].tolist()
     stay = gaps | table.rows_in(options.keep_rows)
-    other, again = (
-        rows & ~stay for rows in (np.isin(sections, others), _rows_that_read(table, names))
-    )
+    other, again = (rows & ~stay for rows in (other, again))
     table.set_aside(other, ANOTHER_TABLE)
     table.set_aside(again, "the header again")
     return table.without(other | again)
@@ -71,19 +76,15 @@ def _is_a_heading(survey: Survey, row: list[str]) -> bool:
     )
 
 
-def section_signs(rows: Cells, heads: list[str], cells: Cells, grid: Floats) -> Offsets:
+def section_signs(table: Table, names: Cells, cells: Cells, grid: Floats) -> Offsets:
     """The signs against each row of a wide table that come from the section that it is in."""
-    gaps = ~(cells.filled().any(axis=1) | rows.filled())
-    codes = np.array(pc.index_in(as_text(heads), cells.text).fill_null(-1))
-    # Items that are called 1, 2 and 3 may read like somebody's ratings.
-    headings = (cells.codes == codes).all(axis=1) & any(map(str.isalpha, "".join(heads)))
-    sections, numbers = pd.Series(np.cumsum(gaps | headings)), (~np.isnan(grid)).sum(axis=1)
-    seen = (sections > sections.groupby(rows.codes).transform("min")).where(rows.filled())
+    gaps = ~(cells.filled().any(axis=1) | names.filled())
+    sections, numbers = pd.Series(np.cumsum(gaps)), (~np.isnan(grid)).sum(axis=1)
+    seen = (sections > sections.groupby(names.codes).transform("min")).where(names.filled())
     repeats = seen.astype(float).groupby(sections).transform
-    # Working repeats the names above.
+    # Working repeats the names above, and a footer has one number beside each, as "Absent, 3".
     is_working = repeats("sum") > np.maximum(1, repeats("count") / 2)
-    # Under the same items, "Class B" heads more ratings, and "Tally" does not.
-    is_headed = sections.isin(sections[headings])
-    is_notes = (sections > 0) & (pd.Series(numbers).groupby(sections).transform("max") == 1)
-    doubtful = (is_headed | is_notes) & (numbers > 0)
-    return np.select([gaps, headings | is_working, doubtful], [0, SURE, DOUBTFUL])
+    last = np.arange(len(gaps)) >= max(_starts(gaps), default=len(gaps))
+    is_footer = last & (numbers[last].max(initial=0) == 1)
+    doubtful = table.doubted_rows() | is_footer
+    return np.select([gaps, is_working, doubtful & (numbers > 0)], [0, SURE, DOUBTFUL])

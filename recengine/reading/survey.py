@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+import numpy as np
+
 from recengine.reading.contents import Contents
 from recengine.reading.names import (
     EXACT,
     IN_A_GRID,
     LIKELY,
     MARGIN,
-    PEOPLE,
+    POSSIBLE,
     Meaning,
     meaning,
     says_nothing,
@@ -40,31 +42,41 @@ class Survey(Contents):
 
     def _meaning(self, column: int, name: str) -> Meaning:
         said, is_nameless = meaning(name), says_nothing(name)
-        if said.role in ("", "index") and self._numbers_the_rows(column):
+        if self._numbers_the_rows(column, said.role):
             return Meaning(MARGIN, EXACT)
         if said.rank == EXACT:
             return said
         if self.is_dates(column):
             return Meaning("time" if is_nameless or said.role == "time" else "other", LIKELY)
-        if self.is_passed_over(column):
-            return Meaning(MARGIN, EXACT)
-        bears_out = {
-            **dict.fromkeys(PEOPLE, self.varies),  # a form may call everybody "anonymous"
-            **dict.fromkeys(("rating", "count"), self.holds_values),  # a "note" may be a remark
-            "time": self.holds_unix_times,
-        }.get(said.role, self.filled)
+        tests = {
+            "user": self.varies,  # a form may call everybody "anonymous"
+            "name": self.varies,
+            "surname": self.is_worded,
+            "time": self.holds_times,
+            Meaning("rating", POSSIBLE): self.holds_values,  # a "note" may be a remark
+            Meaning("count", POSSIBLE): self.holds_values,
+        }
+        bears_out = tests.get(said, tests.get(said.role, self.filled))
         if is_nameless:
             said, bears_out = Meaning("time", LIKELY), self._holds_times_not_ids
-        return said if bears_out(column) else Meaning()
+        if bears_out(column):
+            return said
+        return Meaning(MARGIN, EXACT) if self.is_passed_over(column) else Meaning()
 
-    def _numbers_the_rows(self, column: int) -> bool:
-        """Three columns have none to spare, and a few ids may count up by chance."""
-        sure = len(self.table) >= ENOUGH_ROWS or not says_nothing(self.table.name(column))
-        return column == 0 and len(self.all) > SEVERAL and sure and self.counts_rows(0)
+    def _numbers_the_rows(self, column: int, role: str) -> bool:
+        """A few ratings may count up by chance, and a user, an item and a rating must be left."""
+        enough = len(self.table) >= ENOUGH_ROWS or not self.table.names
+        return (
+            column == 0
+            and role in (("", "index") if enough else ("index",))
+            and self.counts_rows(0)
+            and bool((np.diff(self.numbers(0)) > 0).all())
+            and len(self.all) - sum(map(self.holds_times, self.all)) > SEVERAL
+        )
 
     def _holds_times_not_ids(self, column: int) -> bool:
         """Long ids look like Unix times, but they recur, and come before the rating."""
-        return self.holds_unix_times(column) and (
+        return self.holds_times(column) and (
             column > 1 or (len(self.all) > SEVERAL and not self.recurs(column))
         )
 

@@ -35,6 +35,8 @@ class Table:
     """Where the numbers start that stand in for the names of rows."""
     file: int = 1
     """Which of several files it comes from."""
+    doubted: list[int] = field(default_factory=list)
+    """The lines below a heading that has the same items under a new word, as in "Class B"."""
     _cells: dict[int, Cells] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -93,6 +95,9 @@ class Table:
             if int(found[1] or 1) == self.file:
                 flags |= (self.lines >= int(found[2])) & (self.lines <= int(found[3] or found[2]))
         return flags
+
+    def doubted_rows(self) -> Flags:
+        return np.isin(self.lines, self.doubted)
 
     def row_keys(self, rows: Flags) -> list[str]:
         """What `rows_in` takes for each of these."""

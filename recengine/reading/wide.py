@@ -77,7 +77,7 @@ def _extras(
     kept_rows = table.rows_in(options.keep_rows)
     kept = np.isin(columns, table.find_all(options.keep_columns))
     heads = _heads([table.name(column) for column in columns], table.first_id)
-    by_section = section_signs(rows, [*map(table.name, columns)], cells, grid)
+    by_section = section_signs(table, rows, cells, grid)
     by_section[kept_rows] = 0
     own = by_section < SURE
     grid[~own] = np.nan
@@ -94,7 +94,7 @@ def _extras(
         raise whether_ratings(
             f"The column {quoted(*labels)} is unlike the others.", "skip_columns", labels
         )
-    ask_about_rows(table, (down == DOUBTFUL) & rows.filled(), rows, options)
+    ask_about_rows(table, down == DOUBTFUL, rows, options)
     table.set_aside(down >= SURE, "totals, working or another table", rows)
     return down >= SURE, is_rated & (across < SURE)
 

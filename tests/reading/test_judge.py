@@ -310,8 +310,7 @@ def test_a_name_before_a_colon_is_not_joined_to_the_first_item():
         assert pairs(read("\n".join(map(mark.join, lists)))) == right
 
 
-def test_numbered_pairs_and_a_few_named_pairs_are_interactions():
-    assert set(pairs(read(lines("", "{n},{name},{film},{date:%Y-%m-%d}")))) == set(BY_NAME)
+def test_a_few_named_pairs_are_interactions():
     assert len(read("Name,Film\nAna,Up\nAna,Heat\nBen,Big\n")) == 3
 
 

@@ -191,3 +191,33 @@ def test_a_survey_tools_own_columns_are_no_items(text):
 def test_sizes_beside_the_ratings_are_no_items():
     text = GRID.assign(**{"Shoe size": 6, "Arm span (cm)": range(150, 161)}).to_csv()
     assert pairs(read(text)) == BY_NAME
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "last"),
+    [
+        ("movie,user,rating", "{film},{name},{r}", "Total Recall,Ana,5\n"),
+        ("user,movie,rating", "{name},{film},{r}", "AverageJoe,Up,3\nAverageJoe,Big,4\n"),
+    ],
+)
+def test_a_last_row_of_ratings_is_no_footer(header, row, last):
+    assert len(read(lines(header, row) + last)) == len(BY_NAME) + last.count("\n")
+
+
+def test_a_long_table_under_a_new_word_raises_a_question():
+    text = lines("user,item,rating", "{name},{film},{r}") + "\nAverage,item,rating\nall,Up,3\n"
+    assert left_out(text) == BY_NAME
+
+
+def test_a_first_row_without_numbers_is_no_part_of_the_header():
+    head, *body = BARE.splitlines()
+    text = "\n".join([f"{head},", f"Zoe{',n/a' * 7},absent", *(f"{row}," for row in body)])
+    assert pairs(read(text)) == BY_NAME
+
+
+@pytest.mark.parametrize(("header", "user"), [("user,items\n", "u{}"), ("", "ID: {}")])
+def test_lists_keep_their_users_whatever_stands_before_them(header, user):
+    films = [*GRID.columns] * 2
+    lists = {user.format(n): films[n : n + 3 + n % 3] for n in range(7)}
+    ratings = read(header + text_of(*([name, *items] for name, items in lists.items())))
+    assert pairs(ratings) == {(name, item): 1 for name, items in lists.items() for item in items}

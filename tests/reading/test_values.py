@@ -49,6 +49,11 @@ def test_a_peak_at_zero_is_seen_beside_ratings_that_are_equally_common():
     assert doubt(with_values([*[1, 2, 3, 4, 5] * 10, *[0] * 48])).option == "unrated"
 
 
+def test_a_peak_at_zero_is_seen_beside_few_low_ratings():
+    values = np.repeat(range(6), [45, 12, 30, 70, 83, 60])
+    assert doubt(with_values(values)).option == "unrated"
+
+
 def test_a_slip_of_the_finger_does_not_stretch_the_scale():
     text = with_values([*STARS, 44])
     assert [len(read(text, scale=scale)) for scale in doubt(text).choices] == [40, 41]

@@ -1,7 +1,8 @@
 """Finds where the table starts in a grid of text, and whether its first row names the columns."""
 
 import re
-from itertools import compress
+from collections import Counter
+from itertools import chain, compress
 from statistics import median_low
 from typing import NamedTuple
 
@@ -102,8 +103,8 @@ def _goes_on(top: _Top, row: int) -> bool:
     if row + 1 == len(top.rows) or top.values[row + 1].any():
         return False
     first, *others = top.rows[row + 1]
-    lacking = top.filled[row + 1] & ~top.filled[row]
-    return lacking.sum() > 1 if any(others) else sure_role(first) in ("user", "item")
+    lacking = _words(top, row + 1).intersection(compress(top.rows[row + 1], ~top.filled[row]))
+    return len(lacking) > 1 if any(others) else sure_role(first) in ("user", "item")
 
 
 def _from_blocks(columns: list[pa.ChunkedArray], lines: Codes, report: Report) -> Table:
@@ -123,9 +124,9 @@ def _start(top: _Top, whole: Table, said: str | None) -> tuple[int, bool]:
     reach = 1 + top.filled[:, 1:].sum(axis=1)  # the corner may be empty
     usual = max(2, median_low(reach[top.filled.any(axis=1)].tolist() or [0]))
     first = int(np.argmax(reach >= usual))
-    # A row of data may be as short as a title, but its words and numbers are where the others' are.
     fits = np.where(top.filled, top.values == top.numeric(0), True).all(axis=1)
-    first_rated = np.argmax([*fits & top.values[:, 1:].any(axis=1) & (reach >= usual), True])
+    is_rated = fits & top.values[:, 1:].any(axis=1)
+    first_rated = np.argmax([*is_rated & (reach >= usual), True])
     merits = {
         row: (len(set(top.rows[row][1:]) - {""}), _roles(top, row), -top.values[row].sum())
         for row in range(len(reach))[: first + _TITLE_ROWS]
@@ -137,7 +138,10 @@ def _start(top: _Top, whole: Table, said: str | None) -> tuple[int, bool]:
     }
     if merits or said == "yes":
         return max(merits, key=merits.__getitem__, default=first), said != "no"
-    start = int(np.argmax(reach >= np.where(fits, 2, usual)))
+    # A row of data may be as short as a title, but it has numbers where others do, or their items.
+    uses = Counter(filter(None, chain.from_iterable(row[1:] for row in top.rows)))
+    shares = np.array([any(uses[cell] > 1 for cell in row[1:]) for row in top.rows])
+    start = int(np.argmax(is_rated | shares | (reach >= usual)))
     if not (said or top.values[start].any()) and _alone_is_new(whole, start):
         names = quoted(*filter(None, top.rows[start]))
         raise AmbiguousInputError(f"Does the first row ({names}) name the columns?", "header")
@@ -212,8 +216,6 @@ def _has_row_names(table: Table, width: int) -> bool:
 
 def _without_overflow(table: Table, width: int) -> Table:
     """A line with too many cells has a separator inside a value, so its cells cannot be trusted."""
-    if width == len(table.columns):
-        return table
     extra = Cells.of(*table.columns[width:]).filled().reshape(-1, max(len(table), 1))
     overflows = (extra.sum(axis=0) > 0)[: len(table)]
     lines, columns = table.lines[overflows], table.columns[:width]
