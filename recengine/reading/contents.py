@@ -40,10 +40,8 @@ class Contents:
     def _cells(self) -> Cells:
         """The sampled cells, with a row of codes for each column."""
         height = max(_FEWEST_ROWS_SAMPLED, _CELLS_SAMPLED // len(self.all))
-        columns = self.table.columns
-        if len(self.table) > height:
-            rows = np.linspace(0, len(self.table) - 1, height).astype(int)
-            columns = [column.take(rows) for column in columns]
+        rows = np.linspace(0, len(self.table) - 1, min(height, len(self.table))).astype(int)
+        columns = [column.take(rows) for column in self.table.columns]
         text, codes = Cells.of(*columns)
         return Cells(text, codes.reshape(len(columns), -1))
 
@@ -128,9 +126,6 @@ class Contents:
 
     def is_numeric(self, column: int) -> bool:
         return len(self.numbers(column)) >= max(1, self.filled(column) / 2)
-
-    def is_worded(self, column: int) -> bool:
-        return len(self.numbers(column)) < self.filled(column) / 2
 
     def is_dates(self, column: int) -> bool:
         return self._dates[column] > self.filled(column) / 2

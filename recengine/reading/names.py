@@ -123,8 +123,8 @@ _PATTERNS = [
     ("count", LIKELY, rf"(?:n|num)?{_COUNT}s?(?:count|played)?"),
     ("trait", EXACT, r".*(?:release|birth|publi).*(?:date|time)|dateof(?:birth|release|publ).*"),
     ("time", EXACT, rf"{_TIME}{{1,2}}(?:at|on|utc|ms|float|added|reviewed|watched)?"),
-    ("surname", LIKELY, rf"(?:your|{_USER})?{_SURNAME}|last|lname"),
-    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}|{_USER}firstname|first|fname"),
+    ("surname", LIKELY, rf"(?:your|{_USER})?{_SURNAME}|lname"),
+    ("name", LIKELY, rf"(?:your)?(?:first|given|full)?{_NAME}|{_USER}firstname|fname"),
     ("genres", EXACT, r"genres?|generos?|category|categories|kategorie|жанры?|类型|ジャンル"),
     ("index", EXACT, rf"(?:row)?{_ID}|row|unnamed\d+|indexlevel\d"),
     (

@@ -114,7 +114,8 @@ def _time(survey: Survey, options: Options, free: list[int]) -> Columns:
         return survey.table.find_all(options.time_column)
     named = survey.having("time", among=free)
     timed = [column for column in named if survey.is_digits(column) or survey.is_dates(column)]
-    return tuple(survey.best("time", among=timed)[:1])
+    best = survey.best("time", among=timed)
+    return tuple(best[:1] if survey.table.names else best[-1:])
 
 
 def _wide(survey: Survey, options: Options) -> Reading:
@@ -159,7 +160,11 @@ def _label(survey: Survey, free: list[int]) -> Columns:
         named,
         ((c,) for c in naming if (c == free[0] or survey.roles[c]) and not survey.recurs(c)),
     )
-    return next(found, ())
+    label = next(found, ())
+    for after in {column + 1 for column in label[-1:]} & set(worded):  # "First" and "Last"
+        if survey.variety(*label) < survey.variety(*label, after) == 1:
+            return *label, after
+    return label
 
 
 def _could_name_rows(survey: Survey, column: int) -> bool:

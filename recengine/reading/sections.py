@@ -22,8 +22,7 @@ _CAPTION_ROWS = 3
 
 def own_rows(table: Table, options: Options) -> Table:
     """A gap ends a section, and a section under a heading of its own is another table."""
-    blanks = [""] * len(table.columns)
-    names, gaps = table.names or blanks, _rows_that_read(table, blanks)
+    names, gaps = [*map(table.name, range(len(table.columns)))], _gaps(table)
     again, other = _rows_that_read(table, names), np.zeros(len(table), bool)
     sections, survey = np.cumsum(gaps), Survey(table)
     for start in _starts(gaps)[-_MOST_GAPS:]:
@@ -43,6 +42,10 @@ def own_rows(table: Table, options: Options) -> Table:
     table.set_aside(other, ANOTHER_TABLE)
     table.set_aside(again, "the header again")
     return table.without(other | again)
+
+
+def _gaps(table: Table) -> Flags:
+    return _rows_that_read(table, [""] * len(table.columns))
 
 
 def _starts(gaps: Flags) -> Offsets:
@@ -76,9 +79,9 @@ def _is_a_heading(survey: Survey, row: list[str]) -> bool:
     )
 
 
-def section_signs(table: Table, names: Cells, cells: Cells, grid: Floats) -> Offsets:
+def section_signs(table: Table, names: Cells, grid: Floats) -> Offsets:
     """The signs against each row of a wide table that come from the section that it is in."""
-    gaps = ~(cells.filled().any(axis=1) | names.filled())
+    gaps = _gaps(table)
     sections, numbers = pd.Series(np.cumsum(gaps)), (~np.isnan(grid)).sum(axis=1)
     seen = (sections > sections.groupby(names.codes).transform("min")).where(names.filled())
     repeats = seen.astype(float).groupby(sections).transform

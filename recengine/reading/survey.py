@@ -51,28 +51,24 @@ class Survey(Contents):
         tests = {
             "user": self.varies,  # a form may call everybody "anonymous"
             "name": self.varies,
-            "surname": self.is_worded,
             "time": self.holds_times,
             Meaning("rating", POSSIBLE): self.holds_values,  # a "note" may be a remark
             Meaning("count", POSSIBLE): self.holds_values,
         }
         bears_out = tests.get(said, tests.get(said.role, self.filled))
         if is_nameless:
-            said, bears_out = Meaning("time", LIKELY), self._holds_times_not_ids
+            said, bears_out = Meaning("time", POSSIBLE), self._holds_times_not_ids
         if bears_out(column):
             return said
         return Meaning(MARGIN, EXACT) if self.is_passed_over(column) else Meaning()
 
     def _numbers_the_rows(self, column: int, role: str) -> bool:
-        """A few ratings may count up by chance, and a user, an item and a rating must be left."""
+        """Unless its name says so: a few ratings may count up by chance, and users may too."""
+        if column > 0 or not self.counts_rows(0) or (np.diff(self.numbers(0)) < 0).any():
+            return False
         enough = len(self.table) >= ENOUGH_ROWS or not self.table.names
-        return (
-            column == 0
-            and role in (("", "index") if enough else ("index",))
-            and self.counts_rows(0)
-            and bool((np.diff(self.numbers(0)) > 0).all())
-            and len(self.all) - sum(map(self.holds_times, self.all)) > SEVERAL
-        )
+        spare = len(self.all) - any(map(self.holds_times, self.all)) > SEVERAL
+        return role == "index" or (role == "" and enough and spare)
 
     def _holds_times_not_ids(self, column: int) -> bool:
         """Long ids look like Unix times, but they recur, and come before the rating."""

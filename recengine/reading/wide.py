@@ -77,7 +77,7 @@ def _extras(
     kept_rows = table.rows_in(options.keep_rows)
     kept = np.isin(columns, table.find_all(options.keep_columns))
     heads = _heads([table.name(column) for column in columns], table.first_id)
-    by_section = section_signs(table, rows, cells, grid)
+    by_section = section_signs(table, rows, grid)
     by_section[kept_rows] = 0
     own = by_section < SURE
     grid[~own] = np.nan

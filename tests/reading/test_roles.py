@@ -47,6 +47,16 @@ def test_an_index_or_a_constant_in_a_bare_table_has_no_role(row, size):
     assert pairs(read(lines("", row, ROWS[:size]))) == right
 
 
+def test_of_two_columns_that_look_like_times_the_last_is_the_time():
+    ratings = read(lines("", "{n},{u},1000000{i},{r},{time}"))
+    assert pairs(ratings) == expected("{u}", "1000000{i}")
+
+
+def test_a_few_numbered_ratings_of_one_person_have_no_user():
+    with pytest.raises(rec.DataError, match="no user column"):
+        read(lines("id,movie,rating,time", "{n},{film},{r},{time}", ROWS[:6]))
+
+
 def test_times_need_no_name_in_the_header():
     assert read(lines("user,item,rating,", "{u},{i},{r},{time}")).timestamps is not None
 
