@@ -90,4 +90,4 @@ def section_signs(table: Table, names: Cells, grid: Floats) -> Offsets:
     last = np.arange(len(gaps)) >= max(_starts(gaps), default=len(gaps))
     is_footer = last & (numbers[last].max(initial=0) == 1)
     doubtful = table.doubted_rows() | is_footer
-    return np.select([gaps, is_working, doubtful & (numbers > 0)], [0, SURE, DOUBTFUL])
+    return np.select([gaps, is_working, doubtful], [0, SURE, DOUBTFUL])
