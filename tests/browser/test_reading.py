@@ -89,7 +89,7 @@ def pick(app, label, option):
 
 
 def test_a_column_is_left_out_and_a_row_brought_back(app):
-    app.open().upload(FAULTS / "worksheet-with-working.csv").see("a row of totals or working")
+    app.open().upload(FAULTS / "worksheet-with-working.csv").see("totals, working or another table")
     assert (metric(app, "Users"), metric(app, "Items")) == ("14", "6")
     app.see("As understood")
     pick(click(app, "Change how it is read"), "Columns to leave out", "Fjord")
