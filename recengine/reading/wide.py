@@ -151,10 +151,13 @@ def _orientation(
     named = sure_role(corner), first_role(corner)
     opposite = {"user": "item", "item": "user"}.get(side_shown(heads))
     said = options.user_column and "user", options.item_column and "item"
-    for clue in (*said, *named, side_shown(rows.text.to_pylist()), opposite):
+    # Under "Name", the header's word beats the look of the ids.
+    is_open = set(named).isdisjoint(PEOPLE)
+    shown = side_shown(rows.text.to_pylist()) if is_open else ""
+    for clue in (*said, *named, shown, opposite):
         if clue in ("user", *THINGS):
             return USERS_IN_ROWS if clue == "user" else ITEMS_IN_ROWS
-    if reading.user and set(named).isdisjoint(PEOPLE):
+    if reading.user and is_open:
         survey.table.report.doubts.append(
             "Nothing in the table says whether its rows are users or items; they were taken for "
             "users. If they are items, change the layout."

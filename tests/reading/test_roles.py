@@ -71,3 +71,9 @@ def test_a_second_question_for_a_date_hides_no_item():
 def test_a_year_in_brackets_is_no_question_of_a_grid():
     grid = GRID.set_axis([f"{film}[199{n}]" for n, film in enumerate(GRID)], axis=1)
     assert set(read(grid.to_csv()).items) == set(grid)
+
+
+@pytest.mark.parametrize("form", ["Kid{} (2005)", "07135534{}"])
+def test_names_that_look_like_items_do_not_turn_a_table_round(form):
+    grid = GRID.set_axis([form.format(10 + n) for n in range(len(GRID))]).rename_axis("Name")
+    assert pairs(read(grid.to_csv())) == grid.stack().dropna().to_dict()
