@@ -9,9 +9,7 @@ import pyarrow as pa
 from recengine.dataset.arrays import Flags, Floats
 from recengine.errors import OptionError
 from recengine.reading.cells import Cells, matches
-from recengine.reading.names import (
-    side_shown,
-)
+from recengine.reading.names import side_shown
 from recengine.reading.numbers import read_numbers, read_votes
 from recengine.reading.scales import FAR_MARKS, TOP_OF_SCALE
 from recengine.reading.table import Table

@@ -66,11 +66,10 @@ def _wide_flaw(survey: Survey, reading: Reading) -> str | None:
     table = survey.table
     numeric = with_numbers(survey, reading.values)
     shared = survey.sharing_a_scale(numeric)
-    names = quoted(*(table.labels[column] for column in numeric))
     if len(shared) < max(2, (len(numeric) + 1) / 2):
-        return f"The columns of numbers ({names}) do not share a scale." if numeric[1:] else ""
+        return f"{_listing(survey, numeric)} do not share a scale." if numeric[1:] else ""
     if survey.having("other", among=shared) == shared:
-        return f"The columns of numbers ({names}) are named as measurements."
+        return f"{_listing(survey, numeric)} are named as measurements."
     # A header's word for the rating outweighs a few columns of numbers.
     if {"rating", "count"} & set(survey.roles) and len(item_columns(survey, reading)) < SEVERAL:
         return ""
@@ -79,6 +78,10 @@ def _wide_flaw(survey: Survey, reading: Reading) -> str | None:
     marks = reading.user and table.names and usual <= TOP_MARK
     telling = len(shared) >= MANY_COLUMNS or marks or all(map(survey.is_on_a_scale, numeric))
     return None if telling else ""
+
+
+def _listing(survey: Survey, numeric: list[int]) -> str:
+    return f"The columns of numbers ({quoted(*map(survey.table.label, numeric))})"
 
 
 def _list_flaw(survey: Survey, reading: Reading) -> str | None:

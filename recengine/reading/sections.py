@@ -15,7 +15,6 @@ from recengine.reading.options import Options
 from recengine.reading.survey import Survey
 from recengine.reading.table import Table
 
-ANOTHER_TABLE = "another table"
 _MOST_GAPS = 20
 _CAPTION_ROWS = 3
 
@@ -39,7 +38,7 @@ def own_rows(table: Table, options: Options) -> Table:
             table.doubted += table.lines[line:][section[line:]].tolist()
     stay = gaps | table.rows_in(options.keep_rows)
     other, again = (rows & ~stay for rows in (other, again))
-    table.set_aside(other, ANOTHER_TABLE)
+    table.set_aside(other, "another table")
     table.set_aside(again, "the header again")
     return table.without(other | again)
 
